@@ -9,11 +9,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 WORKLOADS = Path(__file__).resolve().parent / "workloads"
 MOST_OF_NSYS = {"launch_storm": 0.95, "gpt2": 0.75}
 MOST_OF_BARE = 1.15
+OUTPUT = "{output}"
 
 
 def find_nsys() -> str:
@@ -32,18 +36,66 @@ def build_bare_tracer(folder: Path) -> Path:
     return folder / "bare.so"
 
 
-def own_time(command: list[str]) -> float:
-    """As the program measured it. Only its output counts: an nsys without its importer fails afterwards."""
-    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    found = re.search(r"([\d.]+) (us/launch|ms/step)", result.stdout)
-    return float(found[1]) if found else sys.exit(f"{command} gave no time:\n{result.stderr[-2000:]}")
+def time_in(output: str) -> float:
+    found = re.search(r"([\d.]+) (us/launch|ms/step)", output)
+    return float(found[1]) if found else sys.exit(f"a run gave no time:\n{output[-2000:]}")
 
 
-def compare(name: str, program: list[str], tools: dict[str, list[str]], rounds: int) -> bool:
-    times: dict[str, list[float]] = {tool: [] for tool in tools}
+@dataclass
+class FreshRuns:
+    command: list[str]
+
+    def __call__(self) -> float:
+        """Only its output counts: an nsys without its importer fails afterwards."""
+        return time_in(subprocess.run(self.command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                                      timeout=300).stdout)
+
+
+class ResidentRuns:
+    """Runs of a Python script in a process that stays."""
+
+    def __init__(self, tool: list[str], script: list[str], fifo: Path) -> None:
+        os.mkfifo(fifo)
+        self.process = subprocess.Popen([*tool, sys.executable, WORKLOADS / "on_request.py", fifo, *script],
+                                        stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        self.requests = fifo.open("w")
+
+    def __call__(self) -> float:
+        print(file=self.requests, flush=True)
+        return time_in(next((line for line in self.process.stdout or [] if "ms/step" in line), ""))
+
+
+def take_turns(runners: list[tuple[str, Callable[[], float]]], rounds: int) -> dict[str, list[float]]:
+    times: dict[str, list[float]] = {tool: [] for tool, _ in runners}
     for _ in range(rounds):
-        for tool, prefix in tools.items():
-            times[tool].append(own_time(prefix + program))
+        for tool, run in runners:
+            times[tool].append(run())
+    return times
+
+
+def time_gpt2(tools: dict[str, list[str]], options: argparse.Namespace, folder: Path) -> dict[str, list[float]]:
+    """In several processes for each tool, since one process can be slower than another for as long as it lives."""
+    script = [str(WORKLOADS / "gpt2_train.py"), "--steps", str(options.steps), "--warmup", "3"]
+    runners = [(tool, ResidentRuns([word.replace(OUTPUT, f"{folder}/{tool}{copy}") for word in words], script,
+                                   folder / f"{tool}{copy}.fifo"))
+               for copy in range(options.processes) for tool, words in tools.items()]
+    with ThreadPoolExecutor(len(runners)) as pool:
+        list(pool.map(lambda runner: runner[1](), runners))
+    times = take_turns(list(runners), options.rounds)
+    for _, runs in runners:
+        runs.requests.close()
+    for _, runs in runners:
+        runs.process.communicate(timeout=300)
+    return times
+
+
+def time_storm(tools: dict[str, list[str]], options: argparse.Namespace, folder: Path) -> dict[str, list[float]]:
+    subprocess.run(["nvcc", "-O3", WORKLOADS / "launch_storm.cu", "-o", folder / "storm"], check=True)
+    return take_turns([(tool, FreshRuns([*(word.replace(OUTPUT, f"{folder}/{tool}.out") for word in words),
+                                         f"{folder}/storm"])) for tool, words in tools.items()], options.rounds)
+
+
+def judge(name: str, times: dict[str, list[float]]) -> bool:
     added = {tool: statistics.median(runs) - statistics.median(times["alone"]) for tool, runs in times.items()}
     for tool, runs in times.items():
         print(f"{name:13} {tool:9} adds {added[tool]:7.3f}   runs: {runs}", flush=True)
@@ -60,19 +112,19 @@ def main() -> int:
     parser.add_argument("cuprobe")
     parser.add_argument("--only", choices=MOST_OF_NSYS)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--processes", type=int, default=3, help="of GPT-2 for each tool; each takes 7 GB of the GPU")
+    parser.add_argument("--steps", type=int, default=30)
     parser.add_argument("--nsys")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["nvcc", "-O3", WORKLOADS / "launch_storm.cu", "-o", f"{folder}/storm"], check=True)
-        programs = {"launch_storm": [f"{folder}/storm"],
-                    "gpt2": [sys.executable, str(WORKLOADS / "gpt2_train.py"), "--steps", "100", "--warmup", "10"]}
-        trace = [options.cuprobe, "trace", "-fo", f"{folder}/report"]
+        trace = [options.cuprobe, "trace", "-fo", OUTPUT]
         tools: dict[str, list[str]] = {
             "alone": [], "bare": ["env", f"CUDA_INJECTION64_PATH={build_bare_tracer(Path(folder))}"],
             "no-api": [*trace, "--no-api"], "cuprobe": trace,
             "nsys": [options.nsys or find_nsys(), "profile", "-t", "cuda,nvtx", "-s", "none", "--cpuctxsw", "none",
-                     "-f", "true", "-o", f"{folder}/nsys"]}
-        outcomes = [compare(name, program, tools, options.rounds) for name, program in programs.items()
+                     "-f", "true", "-o", OUTPUT]}
+        outcomes = [judge(name, measure(tools, options, Path(folder)))
+                    for name, measure in (("launch_storm", time_storm), ("gpt2", time_gpt2))
                     if options.only in (None, name)]
     return 0 if all(outcomes) else 1
 

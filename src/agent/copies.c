@@ -158,11 +158,11 @@ static bool link_constants(const struct kernel_copy *copy, struct loaded_copy *l
 }
 
 static uint8_t *build_cubin(struct kernel_copy *copy, enum register_mode mode,
-                            struct probe_memory memory, struct error *error) {
+                            struct probe_memory memory, bool is_whole, struct error *error) {
     const struct cubin *cubin = &copy->kernel->match.image->cubin;
     uint64_t *addresses = calloc(cubin->symbol_count, sizeof *addresses);
-    struct copy_request request = {cubin,    &copy->kernel->layout, &copy->plan, memory, mode,
-                                   addresses};
+    struct copy_request request = {
+        cubin, &copy->kernel->layout, &copy->plan, memory, mode, addresses, is_whole};
     size_t size;
     if (!addresses) {
         error_format(error, "out of memory");
@@ -174,25 +174,35 @@ static uint8_t *build_cubin(struct kernel_copy *copy, enum register_mode mode,
     return file;
 }
 
+static bool load_cubin(const struct kernel_copy *copy, const uint8_t *file,
+                       struct loaded_copy *loaded, struct error *error) {
+    const struct driver *driver = &session.driver;
+    images_ignore_loads = true;
+    bool done =
+        driver_check(driver, driver->cuModuleLoadData(&loaded->module, file),
+                     "loading its counting copy", error) &&
+        driver_find_kernel(driver, loaded->module, copy->kernel->name, &loaded->function, error) &&
+        link_constants(copy, loaded, error);
+    images_ignore_loads = false;
+    if (!done)
+        unload_copy(loaded, true);
+    return done;
+}
+
 void kernel_copy_load(struct kernel_copy *copy, enum register_mode mode,
                       struct probe_memory memory) {
-    const struct driver *driver = &session.driver;
     struct loaded_copy *loaded = &copy->by_mode[mode];
     struct error *error = &copy->refusal;
     loaded->tried = true;
-    uint8_t *file = build_cubin(copy, mode, memory, error);
-    images_ignore_loads = true;
-    bool done = file &&
-                driver_check(driver, driver->cuModuleLoadData(&loaded->module, file),
-                             "loading its counting copy", error) &&
-                CU_TRY(driver, error, cuModuleGetFunction, &loaded->function, loaded->module,
-                       copy->kernel->name) &&
-                (!driver->cuFuncLoad || CU_TRY(driver, error, cuFuncLoad, loaded->function)) &&
-                link_constants(copy, loaded, error);
-    images_ignore_loads = false;
+    uint8_t *file = build_cubin(copy, mode, memory, false, error);
+    bool done = file && load_cubin(copy, file, loaded, error);
+    if (file && !done) {
+        debug("the kernel does not load alone: %s", error->message);
+        free(file);
+        file = build_cubin(copy, mode, memory, true, error);
+        done = file && load_cubin(copy, file, loaded, error);
+    }
     free(file);
-    if (!done)
-        unload_copy(loaded, true);
     debug("%s copy of %.80s, %zu probes: %s", mode == SPARE_REGISTERS ? "spare" : "borrowing",
           copy->kernel->name, copy->plan.probes.count, done ? "loaded" : error->message);
 }

@@ -33,9 +33,7 @@ static bool load_kernels(struct replay_kernels *kernels, struct error *error) {
     images_ignore_loads = true;
     bool loaded = driver_load_ptx(driver, snapshot_ptx, &module, error);
     for (size_t i = 0; loaded && i < COUNT_OF(wanted); i++)
-        loaded = CU_TRY(driver, error, cuModuleGetFunction, wanted[i].function, module,
-                        wanted[i].name) &&
-                 (!driver->cuFuncLoad || CU_TRY(driver, error, cuFuncLoad, *wanted[i].function));
+        loaded = driver_find_kernel(driver, module, wanted[i].name, wanted[i].function, error);
     images_ignore_loads = false;
     loaded = loaded && admit_every_shape(kernels->nothing, error);
     if (!loaded)

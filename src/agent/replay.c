@@ -4,6 +4,7 @@
 #include "agent/gate.h"
 #include "agent/own_calls.h"
 #include "agent/rehearsal.h"
+#include "base/debug.h"
 
 #define SHORT_WAIT_NS (250 * NS_PER_MS)
 #define SHORTEST_PAUSE_NS 20000
@@ -92,6 +93,10 @@ bool replay_run(struct replay *replay) {
         rehearse(&rehearsal);
         gate_open();
         replay->cost_ns += record_pause(idle_since);
+        debug("%s replay: %.2f ms to plan, %.2f ms until idle, %.2f ms in it",
+              replay->is_optional ? "optional" : "first", (double)(wait_start - start) / NS_PER_MS,
+              (double)(idle_since - wait_start) / NS_PER_MS,
+              (double)(clock_now_ns() - idle_since) / NS_PER_MS);
     } else if (is_ready) {
         replay->cost_ns = clock_now_ns() - start;
         timeouts += clock_now_ns() - wait_start >= limit_ns;

@@ -81,12 +81,9 @@ static bool load_kernels(struct workspace *workspace, struct error *error) {
         driver_load_ptx(driver, tally_ptx, &module, error) &&
         transfer_log_load(&workspace->log, error) &&
         driver_find_kernel(driver, module, "cuprobe_sum_rows", &workspace->sum_rows, error) &&
-        CU_TRY(driver, error, cuModuleGetFunction, &workspace->sweep, module,
-               "cuprobe_sweep_marks") &&
-        CU_TRY(driver, error, cuModuleGetFunction, &workspace->window_finder, module,
-               "cuprobe_find_windows") &&
-        (!driver->cuFuncLoad || (CU_TRY(driver, error, cuFuncLoad, workspace->sweep) &&
-                                 CU_TRY(driver, error, cuFuncLoad, workspace->window_finder))) &&
+        driver_find_kernel(driver, module, "cuprobe_sweep_marks", &workspace->sweep, error) &&
+        driver_find_kernel(driver, module, "cuprobe_find_windows", &workspace->window_finder,
+                           error) &&
         create_own_stream(workspace, error);
     images_ignore_loads = false;
     return loaded;

@@ -1,5 +1,6 @@
 #include "count/copy.h"
 
+#include "elf/excerpt.h"
 #include "elf/patch.h"
 #include "sass/tally.h"
 
@@ -25,7 +26,7 @@ static struct module_traits traits_of(const struct cubin *cubin) {
         if (type != STT_FUNC || cubin_symbol_is_kernel(cubin, i))
             continue;
         const char *name = cubin_symbol_name(cubin, i);
-        traits.has_separate_functions |= symbol.st_shndx != SHN_UNDEF && symbol.st_value == 0;
+        traits.has_separate_functions |= cubin_symbol_is_separate_function(cubin, i);
         traits.launches_kernels |= strstr(name, "LaunchDevice") || !strcmp(name, "cudaGraphLaunch");
     }
     return traits;
@@ -145,6 +146,22 @@ void copy_add_unseen_arguments(const struct sass_plan *plan, const struct cubin_
     }
 }
 
+static uint8_t *apply(const struct copy_request *request, const struct cubin_patch *patch,
+                      size_t *size, struct error *error) {
+    struct cubin cubin;
+    struct cubin_kernel kernel = {0};
+    uint8_t *excerpt = request->keeps_other_kernels
+                           ? NULL
+                           : cubin_excerpt(request->cubin, request->kernel->text, size);
+    bool is_cut = excerpt && cubin_open(&cubin, excerpt, *size, error) &&
+                  cubin_kernel_read(&cubin, request->kernel->symbol, &kernel, error);
+    uint8_t *file = is_cut ? cubin_patch(&cubin, &kernel, patch, size, error)
+                           : cubin_patch(request->cubin, request->kernel, patch, size, error);
+    cubin_kernel_clear(&kernel);
+    free(excerpt);
+    return file;
+}
+
 uint8_t *copy_build(const struct copy_request *request, size_t *size, struct error *error) {
     struct sass_rewrite rewrite;
     uint8_t *file = NULL;
@@ -157,7 +174,7 @@ uint8_t *copy_build(const struct copy_request *request, size_t *size, struct err
             .extra_stack_bytes = rewrite.extra_stack_bytes,
             .variable_addresses = request->variable_addresses,
         };
-        file = cubin_patch(request->cubin, request->kernel, &patch, size, error);
+        file = apply(request, &patch, size, error);
     }
     sass_rewrite_clear(&rewrite);
     return file;

@@ -29,6 +29,7 @@ struct copy_request {
     struct probe_memory memory;
     enum register_mode mode;
     const uint64_t *variable_addresses; /* see struct cubin_patch */
+    bool keeps_other_kernels;
 };
 
 /* The new cubin, for the caller to free. */

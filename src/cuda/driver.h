@@ -127,6 +127,8 @@ struct cu_fill {
     X(CU_NODE_EMPTY, 5, CU_GRAPH_NODE_TYPE_EMPTY)                                                  \
     X(CU_NON_BLOCKING_STREAM, 1, CU_STREAM_NON_BLOCKING)                                           \
     X(CU_UNTIMED_EVENT, 2, CU_EVENT_DISABLE_TIMING)                                                \
+    X(CU_REGISTER_FOR_DEVICE, 2, CU_MEMHOSTREGISTER_DEVICEMAP)                                     \
+    X(CU_WAIT_UNTIL_REACHED, 0, CU_STREAM_WAIT_VALUE_GEQ)                                          \
     X(CU_NOT_CAPTURING, 0, CU_STREAM_CAPTURE_STATUS_NONE)                                          \
     X(CU_RELAXED_CAPTURE, 2, CU_STREAM_CAPTURE_MODE_RELAXED)                                       \
     X(CU_EXTRA_END, 0, CU_LAUNCH_PARAM_END_AS_INT)                                                 \
@@ -184,6 +186,7 @@ enum {
     X(cuMemAlloc, _v2, REQUIRED, (cu_address * address, size_t bytes))                             \
     X(cuMemFree, _v2, REQUIRED, (cu_address address))                                              \
     X(cuMemAllocHost, _v2, REQUIRED, (void **pointer, size_t bytes))                               \
+    X(cuMemHostRegister, _v2, REQUIRED, (void *pointer, size_t bytes, unsigned flags))             \
     X(cuMemHostGetDevicePointer, _v2, REQUIRED,                                                    \
       (cu_address * address, void *pointer, unsigned flags))                                       \
     X(cuMemcpyHtoD, _v2, REQUIRED, (cu_address to, const void *from, size_t bytes))                \
@@ -212,6 +215,8 @@ enum {
     X(cuMemsetD32Async, , REQUIRED,                                                                \
       (cu_address to, unsigned value, size_t count, cu_stream stream))                             \
     X(cuStreamWaitEvent, , REQUIRED, (cu_stream stream, cu_event event, unsigned flags))           \
+    X(cuStreamWaitValue32, _v2, OPTIONAL,                                                          \
+      (cu_stream stream, cu_address address, uint32_t value, unsigned flags))                      \
     X(cuGraphCreate, , REQUIRED, (cu_graph * graph, unsigned flags))                               \
     X(cuGraphDestroy, , REQUIRED, (cu_graph graph))                                                \
     X(cuGraphAddMemsetNode, , REQUIRED,                                                            \

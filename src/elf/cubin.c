@@ -88,6 +88,12 @@ bool cubin_symbol_is_kernel(const struct cubin *cubin, size_t index) {
            cubin_section(cubin, symbol.st_shndx).sh_type == SHT_PROGBITS;
 }
 
+bool cubin_symbol_is_separate_function(const struct cubin *cubin, size_t index) {
+    Elf64_Sym symbol = cubin_symbol(cubin, index);
+    return ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
+           !symbol.st_value && !cubin_symbol_is_kernel(cubin, index);
+}
+
 enum variable_space cubin_section_space(const struct cubin *cubin, size_t section) {
     const char *name = cubin_section_name(cubin, section);
     if (!strcmp(name, ".nv.global") || !strcmp(name, ".nv.global.init"))

@@ -31,6 +31,8 @@ const char *cubin_symbol_name(const struct cubin *cubin, size_t index);
 bool cubin_section_has_bytes(const Elf64_Shdr *section);
 
 bool cubin_symbol_is_kernel(const struct cubin *cubin, size_t index);
+/* One with a code section of its own, as -rdc and -G make. */
+bool cubin_symbol_is_separate_function(const struct cubin *cubin, size_t index);
 
 enum variable_space {
     NOT_A_VARIABLE,
@@ -39,6 +41,10 @@ enum variable_space {
 };
 enum variable_space cubin_section_space(const struct cubin *cubin, size_t section);
 enum variable_space cubin_symbol_space(const struct cubin *cubin, size_t symbol);
+
+enum {
+    SECTION_TYPE_INFO = SHT_LOPROC
+};
 
 /* The records of a .nv.info section. */
 enum attribute_id {

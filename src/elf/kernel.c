@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-enum {
-    SECTION_TYPE_INFO = SHT_LOPROC
-};
-
 static void find_info_sections(const struct cubin *cubin, struct cubin_kernel *kernel) {
     for (size_t i = 0; i < cubin->header.e_shnum; i++) {
         Elf64_Shdr section = cubin_section(cubin, i);

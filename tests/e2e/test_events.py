@@ -51,6 +51,18 @@ def test_times_streams_and_calls(machine):
     assert any("short kernels seem longer" in warning for warning in machine.report.warnings)
 
 
+@pytest.mark.parametrize("blocking, median_ns", [("0", 7000), ("1", 17000)])
+def test_the_launch_itself_is_no_part_of_a_time(machine, blocking, median_ns):
+    machine.trace("takes 7000 repeat 9 { launch sync }", *EVENTS,
+                  env={"FAKE_CUDA_LAUNCH_NS": "10000", "CUDA_LAUNCH_BLOCKING": blocking})
+    assert sorted(machine.report.of_launches("time_ns"))[4] == median_ns
+
+
+def test_a_launch_that_waits_for_its_held_stream_goes_on(machine):
+    machine.trace("takes 7000 repeat 3 { launch launch sleep 10 } sync", *EVENTS, env={"FAKE_CUDA_LAUNCH_WAITS": "1"})
+    assert machine.report.of_launches("time_ns") == [7000] * 6
+
+
 def test_transfers_are_those_of_cupti(machine):
     script, query = "upload 640 copy 128 clear 64 checksum", "SELECT kind, bytes, pageable, time_ns FROM transfers"
     machine.trace(script)

@@ -18,6 +18,13 @@ def test_every_kernel_is_rewritten_in_both_ways_and_passes_the_audit(target, sas
         assert sum(pool.map(faults, MODES[:1] if target.sm == 87 else MODES), []) == []
 
 
+@pytest.mark.parametrize("target", [75, 86, 90, 120], indirect=True)
+def test_a_copy_leaves_the_other_kernels_out_unless_it_has_mercury_code(target, sass_tool, tmp_path):
+    plan, copy = rewritten_alone(sass_tool, target.cubin, "accesses", "spare", tmp_path / "copy")
+    assert faults_of(target.sm, target.kernels["accesses"], copy, plan) == []
+    assert set(kernels_of(tmp_path / "copy")) == ({"accesses"} if target.sm < 100 else set(target.kernels))
+
+
 @pytest.mark.parametrize("target", [86, 120], indirect=True)
 def test_a_kernel_without_a_stack_pointer_borrows_registers_too(target, sass_tool, tmp_path):
     first, *rest = target.kernels["accesses"].lines

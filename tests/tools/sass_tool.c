@@ -9,6 +9,7 @@
  *   sass-tool steering CUBIN                           what loaded data decides in each kernel
  *   sass-tool unseen CUBIN                             how many bytes of arguments no probe watches
  *   sass-tool rewrite CUBIN spare|borrowed OUT [SYMBOL]  each kernel's plan; OUT has their copies
+ *                                                    or, as in the agent, only that of SYMBOL
  */
 #include "base/files.h"
 #include "count/copy.h"
@@ -188,12 +189,12 @@ static void print_registers(const struct file *file, size_t symbol) {
 
 /* Replaces the file with one that has the kernel's copy. */
 static void rewrite_kernel(struct file *file, const struct cubin *cubin, size_t symbol,
-                           enum register_mode mode) {
+                           enum register_mode mode, bool is_alone) {
     struct cubin_kernel kernel;
     struct sass_plan plan;
     struct error error;
-    struct copy_request request = {
-        .cubin = cubin, .kernel = &kernel, .plan = &plan, .memory = some_memory, .mode = mode};
+    struct copy_request request = {cubin,       &kernel, &plan,
+                                   some_memory, mode,    .keeps_other_kernels = !is_alone};
     struct file copy = {0};
     if (plan_kernel(cubin, symbol, &kernel, &plan, &error))
         copy.bytes = (char *)copy_build(&request, &copy.size, &error);
@@ -218,7 +219,7 @@ static bool rewrite(struct file *file, char **arguments, struct error *error) {
     for (size_t symbol = 0; symbol < cubin.symbol_count; symbol++) {
         if ((only && symbol != only) || !cubin_symbol_is_kernel(&cubin, symbol))
             continue;
-        rewrite_kernel(file, &cubin, symbol, mode);
+        rewrite_kernel(file, &cubin, symbol, mode, only);
         if (!cubin_open(&cubin, file->bytes, file->size, error))
             return false;
     }

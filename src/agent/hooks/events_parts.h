@@ -41,6 +41,13 @@ const struct transfer_call *events_transfer_call(const char *name);
 cu_stream events_read_transfer(const struct transfer_call *call, const uintptr_t *words,
                                struct spool_transfer *transfer);
 
+/* events_hold.c: keeps a stream waiting, for 2 ms at most. A NULL hold does nothing. */
+struct hold;
+/* For the current context, by one thread at a time. NULL where it cannot be done. */
+struct hold *events_hold_new(void);
+uint32_t events_hold(struct hold *hold, cu_stream stream);
+void events_release(struct hold *hold, uint32_t ticket);
+
 /* events_timer.c: a pair of events around each piece of work. */
 struct timed_work {
     const char *kernel_name; /* lives for good; NULL in a transfer */

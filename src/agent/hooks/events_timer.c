@@ -20,8 +20,9 @@ struct timing {
     cu_event start, end;
     bool has_events;       /* both are in the stream */
     pthread_mutex_t *turn; /* held from the first to the second, or NULL */
+    struct hold *hold;     /* likewise */
     cu_stream stream;
-    uint32_t stream_id;
+    uint32_t stream_id, ticket;
     uint64_t enqueued_ns;
     struct timed_work work;
 };
@@ -33,6 +34,7 @@ struct timed_context {
     SLIST_ENTRY(timed_context) link;
     cu_context handle; /* NULL once it has ended */
     uint32_t id, device;
+    struct hold *hold;
     struct timings pending, idle;
     /* An event that has passed, and when. It moves on with each piece of work, since the driver
      * gives the time between two events as a float. Guarded by `delivery_lock`. */
@@ -61,6 +63,7 @@ static struct timed_context *add_context(cu_context handle) {
     context->handle = handle;
     context->id = SLIST_EMPTY(&contexts) ? 1 : SLIST_FIRST(&contexts)->id + 1;
     context->device = device;
+    context->hold = events_hold_new();
     STAILQ_INIT(&context->pending);
     STAILQ_INIT(&context->idle);
     SLIST_INSERT_HEAD(&contexts, context, link);
@@ -110,6 +113,8 @@ struct timing *events_time_begin(cu_context context, cu_stream stream,
     timing->work = *work;
     timing->has_events = have_event(&timing->start) && have_event(&timing->end);
     timing->turn = work->kernel_name ? take_turn(timing->stream_id) : NULL;
+    timing->hold = work->kernel_name && !work->run.graph ? timing->context->hold : NULL;
+    timing->ticket = events_hold(timing->hold, stream);
     timing->enqueued_ns = clock_now_ns();
     timing->has_events = timing->has_events && !events_driver.cuEventRecord(timing->start, stream);
     return timing;
@@ -120,6 +125,7 @@ void events_time_end(struct timing *timing, bool accepted) {
         return;
     timing->has_events =
         accepted && timing->has_events && !events_driver.cuEventRecord(timing->end, timing->stream);
+    events_release(timing->hold, timing->ticket);
     if (timing->turn)
         pthread_mutex_unlock(timing->turn);
     struct timings *list = accepted ? &timing->context->pending : &timing->context->idle;

@@ -63,6 +63,10 @@ struct work {
             struct launch_config config;
             unsigned char parameters[MAX_PARAMETER_BYTES];
         } launch;
+        struct {
+            const _Atomic uint32_t *word;
+            uint32_t value;
+        } hold;
         cu_event event;
     };
     /* Private to streams.c. */
@@ -75,6 +79,8 @@ cu_result stream_submit(cu_stream stream, const struct work *work);
 cu_result stream_wait(cu_stream stream);
 cu_result streams_wait_for_all(void);
 cu_stream stream_new(cu_context context, bool blocking);
+/* The launch takes this long on the CPU, and a stream that is not held stands idle meanwhile. */
+void stream_lag(cu_stream stream, uint64_t ns);
 bool stream_is_capturing(cu_stream stream);
 /* For calls that a capture in global mode forbids to every thread that is not in relaxed mode. */
 void forbid_in_capture(const char *what);

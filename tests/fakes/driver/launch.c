@@ -106,6 +106,9 @@ static cu_result launch(cu_function original, const struct launch_ex_parameters 
                         .skips_sleep = function->native,
                         .launch = {.function = function, .config = *wanted->config}};
     launch_copy_arguments(&work, wanted->arguments, wanted->extra);
+    if (fake_setting("FAKE_CUDA_LAUNCH_WAITS", 0))
+        stream_wait(wanted->config->stream);
+    stream_lag(wanted->config->stream, fake_setting("FAKE_CUDA_LAUNCH_NS", 0));
     return stream_submit(wanted->config->stream, &work);
 }
 

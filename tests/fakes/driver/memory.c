@@ -21,6 +21,7 @@ struct block {
     size_t bytes;
     bool on_host;
     cu_context context;
+    bool is_borrowed;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -38,7 +39,8 @@ static size_t memory_free(void) {
 }
 
 static void remove_block(size_t index) {
-    free(blocks.items[index].start);
+    if (!blocks.items[index].is_borrowed)
+        free(blocks.items[index].start);
     blocks.items[index] = blocks.items[--blocks.count];
 }
 
@@ -86,6 +88,15 @@ cu_result cuMemAlloc_v2(cu_address *address, size_t bytes) {
 cu_result cuMemAllocHost_v2(void **pointer, size_t bytes) {
     uintptr_t parameters[] = {(uintptr_t)pointer, bytes};
     return TRACED(parameters, allocate(pointer, bytes, true));
+}
+
+cu_result cuMemHostRegister_v2(void *pointer, size_t bytes, unsigned flags) {
+    forbid_in_capture("memory was registered during a capture");
+    pthread_mutex_lock(&lock);
+    bool done = flags == CU_REGISTER_FOR_DEVICE &&
+                VEC_PUSH(&blocks, ((struct block){pointer, bytes, true, current_context(), true}));
+    pthread_mutex_unlock(&lock);
+    return done ? CU_OK : CU_INVALID_VALUE;
 }
 
 /* As on a GPU, freeing waits for all work. */

@@ -13,6 +13,7 @@ struct CUstream_st {
     struct work *first, *last;
     uint64_t submitted, completed;
     uint64_t busy_ns;
+    struct work last_hold;
     cu_graph capture;
 };
 
@@ -281,6 +282,37 @@ cu_result cuStreamWaitEvent(cu_stream stream, cu_event event, unsigned flags) {
     struct work work = {.run = do_nothing};
     work.after[event->stream - streams] = event->position;
     return flags ? CU_INVALID_VALUE : TRACED(NULL, stream_submit(stream, &work));
+}
+
+static bool is_held(const struct work *work) {
+    return work->hold.word && (int32_t)(*work->hold.word - work->hold.value) < 0;
+}
+
+static void await_value(struct work *work) {
+    while (is_held(work))
+        clock_sleep_ns(NS_PER_MS / 50);
+}
+
+cu_result cuStreamWaitValue32_v2(cu_stream stream, cu_address address, uint32_t value,
+                                 unsigned flags) {
+    if (flags != CU_WAIT_UNTIL_REACHED || !memory_is_mapped(address, sizeof value))
+        return CU_INVALID_VALUE;
+    if (stream_is_capturing(stream))
+        misuse("a capturing stream was held");
+    struct work work = {.run = await_value, .hold = {(const void *)(uintptr_t)address, value}};
+    stream = resolve(stream);
+    pthread_mutex_lock(&lock);
+    stream->last_hold = work;
+    pthread_mutex_unlock(&lock);
+    return stream_submit(stream, &work);
+}
+
+void stream_lag(cu_stream stream, uint64_t ns) {
+    stream = resolve(stream);
+    pthread_mutex_lock(&lock);
+    if (ns && !is_held(&stream->last_hold))
+        enqueue(stream, &(struct work){.run = do_nothing, .time_ns = ns});
+    pthread_mutex_unlock(&lock);
 }
 
 static cu_result check_event(cu_event event, bool wait) {
