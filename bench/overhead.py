@@ -5,12 +5,14 @@ import glob
 import os
 import re
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,12 +28,14 @@ def find_nsys() -> str:
     return shutil.which("nsys") or (beside_ncu or [""])[0] or sys.exit("nsys was not found: give --nsys")
 
 
-def build_bare_tracer(folder: Path) -> Path:
-    toolkit = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
-    cupti = next(path.parent for pattern in ("lib64", "extras/CUPTI/lib64")
-                 for path in toolkit.glob(f"{pattern}/libcupti.so"))
-    subprocess.run(["nvcc", "-O2", "-shared", "-Xcompiler", "-fPIC", f"-I{toolkit}/extras/CUPTI/include",
-                    WORKLOADS / "bare_tracer.cu", f"-L{cupti}", "-lcupti", "-Xlinker", f"-rpath={cupti}",
+def build_bare_tracer(cuprobe: str, folder: Path) -> Path:
+    """On the CUPTI that cuprobe takes."""
+    subprocess.run([cuprobe, "trace", "--backend", "cupti", "-o", folder / "trial", folder / "storm", "1"], check=True,
+                   capture_output=True)
+    with closing(sqlite3.connect(folder / "trial")) as report:
+        cupti = Path(report.execute("SELECT backend_library FROM processes").fetchone()[0])
+    subprocess.run(["nvcc", "-O2", "-shared", "-Xcompiler", "-fPIC", f"-Xcompiler=-idirafter,{cupti.parents[1]}/include",
+                    WORKLOADS / "bare_tracer.cu", "-Xlinker", f"{cupti},-rpath={cupti.parent}",
                     "-o", folder / "bare.so"], check=True)
     return folder / "bare.so"
 
@@ -90,7 +94,6 @@ def time_gpt2(tools: dict[str, list[str]], options: argparse.Namespace, folder: 
 
 
 def time_storm(tools: dict[str, list[str]], options: argparse.Namespace, folder: Path) -> dict[str, list[float]]:
-    subprocess.run(["nvcc", "-O3", WORKLOADS / "launch_storm.cu", "-o", folder / "storm"], check=True)
     return take_turns([(tool, FreshRuns([*(word.replace(OUTPUT, f"{folder}/{tool}.out") for word in words),
                                          f"{folder}/storm"])) for tool, words in tools.items()], options.rounds)
 
@@ -117,9 +120,10 @@ def main() -> int:
     parser.add_argument("--nsys")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["nvcc", "-O3", WORKLOADS / "launch_storm.cu", "-o", f"{folder}/storm"], check=True)
         trace = [options.cuprobe, "trace", "-fo", OUTPUT]
         tools: dict[str, list[str]] = {
-            "alone": [], "bare": ["env", f"CUDA_INJECTION64_PATH={build_bare_tracer(Path(folder))}"],
+            "alone": [], "bare": ["env", f"CUDA_INJECTION64_PATH={build_bare_tracer(options.cuprobe, Path(folder))}"],
             "no-api": [*trace, "--no-api"], "cuprobe": trace,
             "nsys": [options.nsys or find_nsys(), "profile", "-t", "cuda,nvtx", "-s", "none", "--cpuctxsw", "none",
                      "-f", "true", "-o", OUTPUT]}

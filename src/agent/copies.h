@@ -19,13 +19,20 @@ struct loaded_copy {
     VEC(struct constant_link) constants;
 };
 
+/* Whether a kernel's writes lie in the allocations that its arguments point into. */
+enum write_reach {
+    WRITES_UNSEEN,
+    WRITES_WITHIN_REACH, /* by its code, or in its first replay */
+    WRITES_BEYOND_REACH,
+};
+
 struct kernel_copy {
     const struct known_kernel *kernel;
     struct sass_plan plan;
     struct copy_lines lines;
     struct loaded_copy by_mode[2]; /* enum register_mode */
     struct allocations variables;  /* of its module, that it may write */
-    bool wrote_beyond_reach;       /* of its arguments, which its code did not show */
+    enum write_reach writes;
     bool calls_with_effects, wrote_unsaved_memory; /* either rules out a replay */
     bool refused;
     struct error refusal;

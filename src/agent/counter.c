@@ -207,8 +207,7 @@ void counter_cover(struct context_counter *counter, const struct work *work) {
     for (const struct step *step = work->steps; step < work->steps + work->count; step++) {
         const struct kernel_copy *copy = step->is_chosen ? copy_of(counter, step->kernel) : NULL;
         add_to_reach(&counter->reach, step, copy);
-        counter->reach_suffices &=
-            !copy || !(copy->plan.data_steers.writes || copy->wrote_beyond_reach);
+        counter->reach_suffices &= !copy || copy->writes == WRITES_WITHIN_REACH;
     }
     workspace_cover(&counter->workspace, &counter->reach, counter->snapshot.capacity);
     if (!workspace_map_should_grow(&counter->workspace, counter->snapshot.capacity) ||

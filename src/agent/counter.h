@@ -32,7 +32,7 @@ struct context_counter {
     struct replay_kernels replay_kernels;
     struct snapshot snapshot;
     struct allocations reach; /* of the arguments of the work in hand */
-    bool reach_suffices;      /* its code writes nowhere else */
+    bool reach_suffices;      /* it is thought to write nowhere else */
     struct flight flight;
     struct spool_counts landed; /* the outcome of the last flight */
     VEC(struct kernel_copy *) copies;

@@ -151,9 +151,13 @@ static bool run_copy(struct rehearsal *rehearsal, const struct step *step) {
     rehearsal->is_unfinished |= !counter_land(counter, why);
     if (rehearsal->can_undo && (rehearsal->is_unfinished || !wrote_only_saved(counter, step))) {
         rehearsal->can_undo = false;
-        *(rehearsal->saved_reach_by_choice ? &copy->wrote_beyond_reach
-                                           : &copy->wrote_unsaved_memory) = true;
+        copy->writes = WRITES_BEYOND_REACH;
+        copy->wrote_unsaved_memory |= !rehearsal->saved_reach_by_choice;
     }
+    if (rehearsal->can_undo && copy->writes == WRITES_UNSEEN && !rehearsal->replay->work->is_graph)
+        copy->writes = snapshot_changed_only(&counter->snapshot, &counter->reach)
+                           ? WRITES_WITHIN_REACH
+                           : WRITES_BEYOND_REACH;
     return true;
 }
 
@@ -245,7 +249,8 @@ void rehearsal_run(void *argument) {
         step->record.treatment = rehearsal->can_undo ? LAUNCH_REPLAYED : LAUNCH_STOOD_IN;
         step->record.device = device;
     }
-    debug("launch %u %s: %.2f ms to load, %.2f ms to run", work->steps->record.id,
-          rehearsal->can_undo ? "replayed" : "stood in", (double)(loaded - start) / NS_PER_MS,
-          (double)(clock_now_ns() - loaded) / NS_PER_MS);
+    debug("launch %u %s: %.2f ms to load, %.2f ms to run, %zu allocations saved",
+          work->steps->record.id, rehearsal->can_undo ? "replayed" : "stood in",
+          (double)(loaded - start) / NS_PER_MS, (double)(clock_now_ns() - loaded) / NS_PER_MS,
+          rehearsal->counter->snapshot.ranges.count);
 }

@@ -11,7 +11,7 @@ static struct account {
     unsigned allowances, percent;
     _Atomic uint64_t spent_ns;
 } accounts[] = {
-    [SAMPLE_AGAIN] = {1, 2},
+    [SAMPLE_AGAIN] = {1, 1},
     [SAMPLE_ANOTHER] = {8, 5},
 };
 

@@ -117,6 +117,20 @@ bool snapshot_gathered(const struct snapshot *snapshot, uint64_t *sectors, struc
     return fetch_sum(snapshot, sectors, error);
 }
 
+bool snapshot_changed_only(struct snapshot *snapshot, const struct allocations *allocations) {
+    const struct driver *driver = &session.driver;
+    pieces *cut = &snapshot->pieces;
+    if (cut->count &&
+        (driver->cuMemcpyDtoHAsync(cut->items, snapshot->buffer + PIECES_OFFSET,
+                                   cut->count * sizeof *cut->items, snapshot->stream) ||
+         driver->cuStreamSynchronize(snapshot->stream)))
+        return false;
+    VEC_EACH (piece, cut)
+        if (piece->is_dirty && !allocations_find(allocations, piece->granule + piece->begin))
+            return false;
+    return true;
+}
+
 cu_address snapshot_find(const struct snapshot *snapshot, uint64_t address, uint64_t size) {
     VEC_EACH (range, &snapshot->ranges)
         if (address >= range->address && address + size <= range->address + range->size)

@@ -29,6 +29,9 @@ bool snapshot_gather(const struct snapshot *snapshot, struct error *error);
 /* Waits, and gives how many of those sectors are saved. */
 bool snapshot_gathered(const struct snapshot *snapshot, uint64_t *sectors, struct error *error);
 
+/* Waits, and says whether all the noted sectors lie in these allocations. False if in doubt. */
+bool snapshot_changed_only(struct snapshot *snapshot, const struct allocations *allocations);
+
 /* The saved bytes of a range that is not written through marks, or 0 if they are not all saved. */
 cu_address snapshot_find(const struct snapshot *snapshot, uint64_t address, uint64_t size);
 

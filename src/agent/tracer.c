@@ -25,10 +25,16 @@ uint64_t tracer_calls_of_thread(void) {
 }
 
 void tracer_call(const char *name, struct spool_call *call) {
+    static _Thread_local struct {
+        const char *name;
+        uint32_t text;
+    } last;
     calls_of_thread++;
     if (!window_admits(call->correlation))
         return;
-    call->name = session_text(name);
+    if (name != last.name)
+        last.text = session_text(last.name = name);
+    call->name = last.text;
     call->thread = session_thread();
     SPOOL_WRITE(session.spool, SPOOL_CALL, call);
 }

@@ -64,6 +64,9 @@ void allocations_remove_owner(struct allocations *table, const void *owner) {
 }
 
 const struct allocation *allocations_find(const struct allocations *table, uint64_t address) {
+    /* Most words of a launch's arguments are small numbers. */
+    if (!table->ranges.count || address < table->ranges.items->address)
+        return NULL;
     size_t index = first_ending_after(table, address);
     return index < table->ranges.count && table->ranges.items[index].address <= address
                ? &table->ranges.items[index]

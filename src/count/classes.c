@@ -53,8 +53,13 @@ static void blur_addresses(const struct launch_family *family, const uint8_t *ar
 
 /* Leaves the key in the family's buffer, and returns its hash. */
 static uint64_t make_key(struct launch_family *family, const uint8_t *arguments) {
-    for (size_t i = 0; i < family->size; i++)
-        family->key[i] = arguments[i] & family->mask[i];
+    size_t at = 0;
+    for (; at + sizeof(uint64_t) <= family->size; at += sizeof(uint64_t)) {
+        uint64_t masked = load(arguments + at) & load(family->mask + at);
+        memcpy(family->key + at, &masked, sizeof masked);
+    }
+    for (; at < family->size; at++)
+        family->key[at] = arguments[at] & family->mask[at];
     blur_addresses(family, arguments, family->key);
     return hash_bytes(family->key, family->size, 0);
 }

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/map.h"
+#include "base/vec.h"
 #include "spool/settings.h"
 
 #include <errno.h>
@@ -14,18 +15,26 @@
 #include <unistd.h>
 
 enum {
-    BUFFER_SIZE = 256 * 1024
+    MOST_PENDING_BYTES = 8 << 20, /* then whoever adds a record writes them out */
+    PREFETCH_BYTES = 512,
 };
 
+typedef VEC(char) buffer;
+
+/* Records go into one buffer while the other is written out, so that no launch waits for the disk.
+ */
 struct spool_writer {
-    pthread_mutex_t lock;
+    pthread_mutex_t lock; /* around this group */
+    buffer pending;
+    bool lacks_memory;
+    struct map blob_ids; /* by hash of the content */
+    uint32_t blob_count;
+
+    pthread_mutex_t file_lock; /* taken first */
+    buffer leaving;
     int fd;
     struct stat identity;
     bool failed;
-    struct map blob_ids; /* by hash of the content */
-    uint32_t blob_count;
-    size_t used;
-    char buffer[BUFFER_SIZE];
 };
 
 /* A program may close every descriptor and reuse the number; its files must not get our bytes. */
@@ -35,33 +44,50 @@ static bool still_ours(const struct spool_writer *writer) {
            now.st_ino == writer->identity.st_ino;
 }
 
-static void drain(struct spool_writer *writer) {
-    if (writer->used && !writer->failed)
-        writer->failed =
-            !still_ours(writer) || !file_write_all(writer->fd, writer->buffer, writer->used);
-    writer->used = 0;
+void spool_flush(struct spool_writer *writer) {
+    pthread_mutex_lock(&writer->file_lock);
+    pthread_mutex_lock(&writer->lock);
+    buffer full = writer->pending;
+    writer->pending = writer->leaving;
+    pthread_mutex_unlock(&writer->lock);
+    if (full.count && !writer->failed)
+        writer->failed = !still_ours(writer) || !file_write_all(writer->fd, full.items, full.count);
+    full.count = 0;
+    writer->leaving = full;
+    pthread_mutex_unlock(&writer->file_lock);
 }
 
-static void append(struct spool_writer *writer, const void *bytes, size_t size) {
-    for (const char *next = bytes; size;) {
-        size_t room = BUFFER_SIZE - writer->used, part = size < room ? size : room;
-        memcpy(writer->buffer + writer->used, next, part);
-        writer->used += part;
-        next += part;
-        size -= part;
-        if (writer->used == BUFFER_SIZE)
-            drain(writer);
-    }
+/* NULL from the first time that memory runs out. */
+static char *extend(struct spool_writer *writer, size_t size) {
+    buffer *pending = &writer->pending;
+    writer->lacks_memory =
+        writer->lacks_memory || !VEC_RESERVE(pending, pending->count + size + PREFETCH_BYTES);
+    if (writer->lacks_memory)
+        return NULL;
+    char *place = pending->items + pending->count;
+    pending->count += size;
+    __builtin_prefetch(place + PREFETCH_BYTES, 1);
+    return place;
 }
 
 static void append_record(struct spool_writer *writer, enum spool_type type, const void *payload,
                           size_t size, const void *tail, size_t tail_size) {
-    static const char padding[8];
     struct spool_frame frame = {type, size + tail_size};
-    append(writer, &frame, sizeof frame);
-    append(writer, payload, size);
-    append(writer, tail, tail_size);
-    append(writer, padding, -frame.size % 8);
+    size_t padding = -frame.size % 8;
+    char *place = extend(writer, sizeof frame + frame.size + padding);
+    if (!place)
+        return;
+    place = mempcpy(mempcpy(place, &frame, sizeof frame), payload, size);
+    if (tail_size)
+        place = mempcpy(place, tail, tail_size);
+    memset(place, 0, padding);
+}
+
+static void unlock(struct spool_writer *writer) {
+    bool is_full = writer->pending.count > MOST_PENDING_BYTES;
+    pthread_mutex_unlock(&writer->lock);
+    if (is_full)
+        spool_flush(writer);
 }
 
 static int create_file(const char *folder) {
@@ -80,18 +106,25 @@ struct spool_writer *spool_writer_open(const char *folder, struct error *error) 
         return NULL;
     }
     writer->failed = fstat(writer->fd, &writer->identity) != 0;
-    pthread_mutex_init(&writer->lock, NULL);
+    /* It is held for nanoseconds, and a sleep would cost a launch microseconds. */
+    writer->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+    pthread_mutex_init(&writer->file_lock, NULL);
     struct spool_header header = {.version = SPOOL_VERSION};
     memcpy(header.magic, SPOOL_MAGIC, sizeof header.magic);
-    append(writer, &header, sizeof header);
+    char *place = extend(writer, sizeof header);
+    if (place)
+        memcpy(place, &header, sizeof header);
     return writer;
 }
 
 void spool_writer_close(struct spool_writer *writer) {
     if (!writer)
         return;
-    drain(writer);
+    spool_flush(writer);
     close(writer->fd);
+    VEC_FREE(&writer->pending);
+    VEC_FREE(&writer->leaving);
+    pthread_mutex_destroy(&writer->file_lock);
     map_free(&writer->blob_ids);
     pthread_mutex_destroy(&writer->lock);
     free(writer);
@@ -101,7 +134,7 @@ void spool_write(struct spool_writer *writer, enum spool_type type, const void *
                  size_t size) {
     pthread_mutex_lock(&writer->lock);
     append_record(writer, type, payload, size, NULL, 0);
-    pthread_mutex_unlock(&writer->lock);
+    unlock(writer);
 }
 
 uint32_t spool_intern(struct spool_writer *writer, const void *bytes, size_t size) {
@@ -116,16 +149,10 @@ uint32_t spool_intern(struct spool_writer *writer, const void *bytes, size_t siz
         /* If memory is short, the blob is merely written again next time. */
         map_put(&writer->blob_ids, hash, blob.id);
     }
-    pthread_mutex_unlock(&writer->lock);
+    unlock(writer);
     return blob.id;
 }
 
 uint32_t spool_intern_text(struct spool_writer *writer, const char *text) {
     return text ? spool_intern(writer, text, strlen(text)) : 0;
-}
-
-void spool_flush(struct spool_writer *writer) {
-    pthread_mutex_lock(&writer->lock);
-    drain(writer);
-    pthread_mutex_unlock(&writer->lock);
 }

@@ -8,6 +8,7 @@ from made_report import ROOT, reference_launches
 GPT2 = ROOT / "examples/gpt2.cuprobe"
 FFMA = "sm__sass_thread_inst_executed_op_ffma_pred_on.sum"
 RAW = ("--csv", "--page", "raw")
+UNASKED = re.compile("launch__|device__attribute_|sm__maximum_warps")
 LAUNCH_COLUMNS = ["ID", "Process ID", "Process Name", "Host Name", "Kernel Name", "Context", "Stream", "Block Size",
                   "Grid Size", "Device", "CC"]
 # Each launch does as many multiply-adds a thread as its place among all.
@@ -52,7 +53,7 @@ def test_real_counts_are_ncus_under_ncus_names(machine):
     metrics = [name for name in theirs[0] if "_pred_on" in name or "ops_path" in name]
     result = machine.cuprobe("ncu", "-i", GPT2, *RAW, "--print-kernel-base=mangled", "--metrics", ",".join(metrics))
     units, *ours = table(result.stdout)
-    assert list(units) == LAUNCH_COLUMNS + metrics and result.stderr == ""
+    assert [name for name in units if not UNASKED.match(name)] == LAUNCH_COLUMNS + metrics and result.stderr == ""
     compared = ["ID", "Kernel Name", "Block Size", "Grid Size", *metrics]
     assert [{name: row[name] for name in compared} for row in ours] == [
         {name: value.replace(",", "") if name in metrics else value for name, value in row.items() if name in ours[0]}

@@ -2,6 +2,8 @@
 
 import subprocess
 
+import re
+
 import pytest
 
 MB = 1 << 20
@@ -139,6 +141,12 @@ def test_a_copy_that_wrote_unknown_memory_stands_in(machine, run, launch):
 def test_a_full_card_saves_only_what_the_arguments_reach(machine, run):
     run(f"hold {900 * MB} new-data launch checksum", env={"FAKE_CUDA_MEMORY": str(1000 * MB)})
     assert machine.report.of_launches("unique_write_bytes", "gaps", "time_source") == [(128, None, "after_replay")]
+
+
+def test_all_is_saved_until_a_kernel_is_seen_to_write_where_its_arguments_point(machine, run):
+    result = run("sync repeat 70 { new-data } kernel bulk k launch launch launch checksum", "--every-launch",
+                 env={"CUPROBE_DEBUG": "1"})
+    assert re.findall(r"replayed.* (\d+) allocations saved", result.stderr) == ["71", "1", "1"]
 
 
 def test_without_room_the_first_launch_is_timed_and_a_later_one_counted(machine, run):

@@ -43,8 +43,8 @@ def compiled(tmp_path_factory):
     @functools.cache
     def build(name, *flags):
         binary = tmp_path_factory.mktemp("bin") / name
-        run(["nvcc", "-O3", "-gencode=arch=compute_90a,code=sm_90a", *flags, ROOT / f"bench/workloads/{name}.cu",
-             "-o", binary])
+        target = [] if any("-arch" in flag for flag in flags) else ["-gencode=arch=compute_90a,code=sm_90a"]
+        run(["nvcc", "-O3", *target, *flags, ROOT / f"bench/workloads/{name}.cu", "-o", binary])
         return binary
     return build
 

@@ -34,6 +34,12 @@ def test_events_count_in_one_run(compiled, profile, plain_output):
     assert counts(events) == counts(cupti) and events.output == plain_output(compiled("kernels"))
 
 
+def test_events_count_what_the_driver_compiles(compiled, profile):
+    program = compiled("kernels", "-arch=compute_80", "-code=compute_80")
+    events, cupti = (profile(program, options=("--no-roofs", "--backend", backend)) for backend in ("events", "cupti"))
+    assert counts(events) == counts(cupti) and {launch["gaps"] for launch in events.launches} == {""}
+
+
 def test_cupti_12_gives_the_counts_of_13(compiled, profile):
     triton = importlib.util.find_spec("triton")
     found = list(Path(triton.origin).parent.glob("backends/nvidia/lib/cupti/libcupti.so.12")) if triton else []

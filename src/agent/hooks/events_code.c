@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/map.h"
 #include "base/vec.h"
+#include "cuda/ptx_compiler.h"
 #include "elf/image.h"
 
 #include <pthread.h>
@@ -203,21 +204,11 @@ static struct source *source_behind(cu_function handle, cu_module module) {
 }
 
 /* The driver does not show what it has compiled, so it is asked to compile the same again. */
-static bool report_compiled(const struct unpacked_code *ptx, const struct revealed *as,
-                            struct error *error) {
-    const struct driver *driver = &events_driver;
-    cu_link link;
-    void *cubin;
-    size_t size;
-    if (!CU_TRY(driver, error, cuLinkCreate, 0, NULL, NULL, &link))
-        return false;
-    bool done = CU_TRY(driver, error, cuLinkAddData, link, CU_INPUT_PTX, ptx->bytes,
-                       strlen((const char *)ptx->bytes) + 1, "ptx", 0, NULL, NULL) &&
-                CU_TRY(driver, error, cuLinkComplete, link, &cubin, &size);
-    if (done)
-        watch.hooks->module_loaded(as->context, as->image, cubin, size);
-    driver->cuLinkDestroy(link);
-    return done;
+static bool compile(struct unpacked_code *code, unsigned sm, struct error *error) {
+    uint8_t *ptx = code->bytes;
+    code->bytes = ptx_compile(&events_driver, (const char *)ptx, sm, &code->size, error);
+    free(ptx);
+    return code->bytes;
 }
 
 static bool report(const struct source *source, const struct revealed *as, struct error *error) {
@@ -228,15 +219,13 @@ static bool report(const struct source *source, const struct revealed *as, struc
     if (!CU_TRY(driver, error, cuCtxGetDevice, &device) ||
         !CU_TRY(driver, error, cuDeviceGetAttribute, &major, CU_DEVICE_MAJOR, device) ||
         !CU_TRY(driver, error, cuDeviceGetAttribute, &minor, CU_DEVICE_MINOR, device) ||
-        !image_unpack(source->bytes, source->size, 10 * major + minor, &code, error))
+        !image_unpack(source->bytes, source->size, 10 * major + minor, &code, error) ||
+        (code.is_ptx && !compile(&code, 10 * major + minor, error)))
         return false;
-    bool done = !code.is_ptx || report_compiled(&code, as, error);
-    if (!code.is_ptx)
-        watch.hooks->module_loaded(as->context, as->image, code.bytes, code.size);
-    if (done)
-        watch.hooks->module_identified(as->image, as->module);
+    watch.hooks->module_loaded(as->context, as->image, code.bytes, code.size);
+    watch.hooks->module_identified(as->image, as->module);
     free(code.bytes);
-    return done;
+    return true;
 }
 
 static bool is_revealed(const struct source *source, cu_module module) {

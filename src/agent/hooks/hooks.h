@@ -74,7 +74,7 @@ struct hooks {
     /* A profiler in the program is about to need what the back end holds. */
     void (*rival_arriving)(void);
 
-    /* Timed events, on any thread, if the back end was asked for times. */
+    /* Timed events, on any thread, if the back end was asked for times. A call's name stays. */
     void (*call)(const char *name, struct spool_call *call);
     void (*kernel_run)(const char *name, struct spool_kernel_run *run);
     void (*transfer)(const struct spool_transfer *transfer);

@@ -100,6 +100,8 @@ static bool print_launches(struct job *job, const struct profile *profile, launc
     relay_say_warnings(profile, metrics_need_counting(&job->request.chosen) ? launches : NULL);
     if (!launches->count)
         fputs("==WARNING== No kernels were profiled.\n", job->log);
+    if (job->layout.is_raw && !ncu_raw_page_add(&job->request.catalogue, &job->request.chosen))
+        return FAIL_NO_MEMORY(error);
     return !launches->count ||
            ncu_print(profile, launches, &job->request.chosen, job->layout, job->log, error);
 }

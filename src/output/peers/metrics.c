@@ -29,6 +29,16 @@ static void read_shape(const struct report_launch *launch, double *of) {
         of[QUANTITY_FIRST_LIMIT + limit] = as_real(occupancy.blocks_allowed[limit]);
 }
 
+static void read_device(const struct report_device *device, double *of) {
+    of[QUANTITY_MAJOR] = as_real(device->major);
+    of[QUANTITY_MINOR] = as_real(device->minor);
+    of[QUANTITY_SM_COUNT] = as_real(device->sm_count);
+    of[QUANTITY_SM_CLOCK] = as_real(device->sm_clock_khz);
+    of[QUANTITY_MEMORY_CLOCK] = as_real(device->memory_clock_khz);
+    of[QUANTITY_L2_BYTES] = as_real(device->l2_bytes);
+    of[QUANTITY_MEMORY_BYTES] = as_real(device->memory_bytes);
+}
+
 /* nvprof gives 0 where nothing was moved. */
 static double coalescing(double requested, double sector) {
     return sector == 0 ? 0 : requested / sector;
@@ -55,6 +65,8 @@ struct reading reading_of(const struct report_launch *launch) {
     of[QUANTITY_TIME] = as_real(launch->time_ns);
     if (launch->shape)
         read_shape(launch, of);
+    if (launch->device)
+        read_device(launch->device, of);
     return reading;
 }
 

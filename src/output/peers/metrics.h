@@ -25,6 +25,13 @@ enum quantity {
     QUANTITY_WAVES,
     QUANTITY_MOST_WARPS,
     QUANTITY_OCCUPANCY,
+    QUANTITY_MAJOR,
+    QUANTITY_MINOR,
+    QUANTITY_SM_COUNT,
+    QUANTITY_SM_CLOCK,
+    QUANTITY_MEMORY_CLOCK,
+    QUANTITY_L2_BYTES,
+    QUANTITY_MEMORY_BYTES,
     QUANTITY_FIRST_LIMIT,                        /* by enum occupancy_limit */
     QUANTITY_MISSING = QUANTITY_FIRST_LIMIT + 4, /* only hardware counters can tell it */
     QUANTITY_COUNT
@@ -72,5 +79,7 @@ const char *nvprof_metric_stand_in(const char *name);
 
 /* Adds the rows of one of ncu's sections, by its identifier. */
 bool ncu_section_add(const metric_list *catalogue, const char *identifier, metric_list *metrics);
+/* Adds what ncu's raw page shows unasked, as far as cuprobe knows it. */
+bool ncu_raw_page_add(const metric_list *catalogue, metric_list *metrics);
 /* From 0; NULL past the last. */
 const char *ncu_section_identifier(size_t position);

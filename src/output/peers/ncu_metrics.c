@@ -64,6 +64,14 @@ static const struct metric singles[] = {
     {"launch__occupancy_limit_warps", QUANTITY_FIRST_LIMIT + LIMIT_WARPS, "block", "Block Limit Warps"},
     {"sm__maximum_warps_avg_per_active_cycle", QUANTITY_MOST_WARPS, "warp", "Theoretical Active Warps per SM"},
     {"sm__maximum_warps_per_active_cycle_pct", QUANTITY_OCCUPANCY, "%", "Theoretical Occupancy", .factor = 100},
+    {"launch__sm_count", QUANTITY_SM_COUNT, "SM", "# SMs"},
+    {"device__attribute_compute_capability_major", QUANTITY_MAJOR, "", "Compute Capability, Major"},
+    {"device__attribute_compute_capability_minor", QUANTITY_MINOR, "", "Compute Capability, Minor"},
+    {"device__attribute_multiprocessor_count", QUANTITY_SM_COUNT, "", "SMs"},
+    {"device__attribute_clock_rate", QUANTITY_SM_CLOCK, "", "SM Clock in kHz"},
+    {"device__attribute_memory_clock_rate", QUANTITY_MEMORY_CLOCK, "", "Memory Clock in kHz"},
+    {"device__attribute_l2_cache_size", QUANTITY_L2_BYTES, "", "L2 in Bytes"},
+    {"device__attribute_total_memory", QUANTITY_MEMORY_BYTES, "", "Memory in Bytes"},
     {OWN_METRIC "flops_per_unique_byte", QUANTITY_INTENSITY, "FLOP/byte", "Arithmetic Intensity"},
     {OWN_METRIC "coalescing_read.pct", QUANTITY_READ_COALESCING, "%", "Read Coalescing", .factor = 100},
     {OWN_METRIC "coalescing_write.pct", QUANTITY_WRITE_COALESCING, "%", "Write Coalescing", .factor = 100},
@@ -189,6 +197,14 @@ bool ncu_section_add(const metric_list *catalogue, const char *identifier, metri
         if (!VEC_PUSH(metrics, metric))
             return false;
     }
+    return true;
+}
+
+bool ncu_raw_page_add(const metric_list *catalogue, metric_list *metrics) {
+    VEC_EACH (metric, catalogue)
+        if (metric->quantity > QUANTITY_TIME && !metrics_find(metrics, metric->name) &&
+            !VEC_PUSH(metrics, *metric))
+            return false;
     return true;
 }
 

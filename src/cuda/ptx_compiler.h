@@ -1,0 +1,8 @@
+/* The compiler that comes with the driver, for a look at the code that the driver makes of PTX. */
+#pragma once
+
+#include "cuda/driver.h"
+
+/* For the current context's GPU, which is `sm`. The cubin is for the caller to free. */
+void *ptx_compile(const struct driver *driver, const char *ptx, unsigned sm, size_t *size,
+                  struct error *error);
