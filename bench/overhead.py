@@ -1,5 +1,10 @@
 #!/usr/bin/env python3
-"""The time that tracing adds to a program, against nsys and a bare CUPTI tracer. Exits 0 when all targets are met."""
+"""
+The time that tracing adds to a program, against nsys and a bare CUPTI tracer. Exits 0 when all targets are met.
+
+A shared host changes speed from second to second. So the program stays alive under each tool, the tools take short
+turns on one CPU, and each run is held against the plain run of its round.
+"""
 import argparse
 import glob
 import os
@@ -12,14 +17,15 @@ import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
 from pathlib import Path
 
 WORKLOADS = Path(__file__).resolve().parent / "workloads"
 MOST_OF_NSYS = {"launch_storm": 0.95, "gpt2": 0.75}
 MOST_OF_BARE = 1.15
-OUTPUT = "{output}"
+
+Tools = dict[str, Callable[[str], list[str]]]  # the words before a program, given a file to write
+Program = Callable[[str], list[str]]  # given a FIFO
 
 
 def find_nsys() -> str:
@@ -28,109 +34,113 @@ def find_nsys() -> str:
     return shutil.which("nsys") or (beside_ncu or [""])[0] or sys.exit("nsys was not found: give --nsys")
 
 
-def build_bare_tracer(cuprobe: str, folder: Path) -> Path:
+def build_bare_tracer(cuprobe: str, folder: str) -> str:
     """On the CUPTI that cuprobe takes."""
-    subprocess.run([cuprobe, "trace", "--backend", "cupti", "-o", folder / "trial", folder / "storm", "1"], check=True,
-                   capture_output=True)
-    with closing(sqlite3.connect(folder / "trial")) as report:
+    subprocess.run([cuprobe, "trace", "--backend", "cupti", "-o", f"{folder}/trial", f"{folder}/storm", "1"],
+                   check=True, capture_output=True)
+    with closing(sqlite3.connect(f"{folder}/trial")) as report:
         cupti = Path(report.execute("SELECT backend_library FROM processes").fetchone()[0])
-    subprocess.run(["nvcc", "-O2", "-shared", "-Xcompiler", "-fPIC", f"-Xcompiler=-idirafter,{cupti.parents[1]}/include",
+    subprocess.run(["nvcc", "-O2", "-shared", "-Xcompiler", f"-fPIC,-idirafter,{cupti.parents[1]}/include",
                     WORKLOADS / "bare_tracer.cu", "-Xlinker", f"{cupti},-rpath={cupti.parent}",
-                    "-o", folder / "bare.so"], check=True)
-    return folder / "bare.so"
+                    "-o", f"{folder}/bare.so"], check=True)
+    return f"{folder}/bare.so"
 
 
-def time_in(output: str) -> float:
-    found = re.search(r"([\d.]+) (us/launch|ms/step)", output)
-    return float(found[1]) if found else sys.exit(f"a run gave no time:\n{output[-2000:]}")
+class Resident:
+    """A program that does a timed run for each line in its FIFO."""
 
-
-@dataclass
-class FreshRuns:
-    command: list[str]
-
-    def __call__(self) -> float:
-        """Only its output counts: an nsys without its importer fails afterwards."""
-        return time_in(subprocess.run(self.command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
-                                      timeout=300).stdout)
-
-
-class ResidentRuns:
-    """Runs of a Python script in a process that stays."""
-
-    def __init__(self, tool: list[str], script: list[str], fifo: Path) -> None:
+    def __init__(self, tool: list[str], program: Program, fifo: str) -> None:
         os.mkfifo(fifo)
-        self.process = subprocess.Popen([*tool, sys.executable, WORKLOADS / "on_request.py", fifo, *script],
-                                        stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-        self.requests = fifo.open("w")
+        self.words = program(fifo)
+        self.process = subprocess.Popen(tool + self.words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        self.requests = os.open(fifo, os.O_RDWR)
 
-    def __call__(self) -> float:
-        print(file=self.requests, flush=True)
-        return time_in(next((line for line in self.process.stdout or [] if "ms/step" in line), ""))
+    def run(self) -> float:
+        os.write(self.requests, b"\n")
+        output = ""
+        for line in self.process.stdout or []:
+            output += line
+            if found := re.search(r"([\d.]+) (us/launch|ms/step)", line):
+                return float(found[1])
+        sys.exit(f"{self.process.args!r} gave no time:\n{output[-2000:]}")
+
+    def pin(self, cpu: int) -> None:
+        """Only the threads that launch."""
+        for task in Path("/proc").glob("[0-9]*/task/*"):
+            with suppress(OSError):
+                launches = task.name == task.parents[1].name or "autograd" in (task / "comm").read_text()
+                if launches and (task / "cmdline").read_text().split("\0")[1:-1] == self.words[1:]:
+                    os.sched_setaffinity(int(task.name), {cpu})
+
+    def end(self) -> str:
+        os.close(self.requests)
+        return self.process.communicate(timeout=300)[0]
 
 
-def take_turns(runners: list[tuple[str, Callable[[], float]]], rounds: int) -> dict[str, list[float]]:
-    times: dict[str, list[float]] = {tool: [] for tool, _ in runners}
-    for _ in range(rounds):
-        for tool, run in runners:
-            times[tool].append(run())
-    return times
-
-
-def time_gpt2(tools: dict[str, list[str]], options: argparse.Namespace, folder: Path) -> dict[str, list[float]]:
+def measure(tools: Tools, program: Program, place: str, options: argparse.Namespace) -> dict[str, list[float]]:
     """In several processes for each tool, since one process can be slower than another for as long as it lives."""
-    script = [str(WORKLOADS / "gpt2_train.py"), "--steps", str(options.steps), "--warmup", "3"]
-    runners = [(tool, ResidentRuns([word.replace(OUTPUT, f"{folder}/{tool}{copy}") for word in words], script,
-                                   folder / f"{tool}{copy}.fifo"))
-               for copy in range(options.processes) for tool, words in tools.items()]
-    with ThreadPoolExecutor(len(runners)) as pool:
-        list(pool.map(lambda runner: runner[1](), runners))
-    times = take_turns(list(runners), options.rounds)
-    for _, runs in runners:
-        runs.requests.close()
-    for _, runs in runners:
-        runs.process.communicate(timeout=300)
+    residents = [(tool, Resident(words(f"{place}-{tool}-{copy}"), program, f"{place}-{tool}-{copy}.fifo"))
+                 for copy in range(options.processes) for tool, words in tools.items()]
+    times: dict[str, list[float]] = {tool: [] for tool in tools}
+    with ThreadPoolExecutor(len(residents)) as pool:
+        list(pool.map(lambda each: each[1].run(), residents))
+        for _, resident in residents:
+            resident.pin(max(os.sched_getaffinity(0)))
+        for tool, resident in residents * options.rounds:
+            times[tool].append(resident.run())
+        last_words = dict(zip(tools, pool.map(lambda each: each[1].end(), residents)))
+    if "bare" in tools and not re.search(r"bare tracer: [1-9]", last_words["bare"]):
+        sys.exit("the bare tracer recorded nothing")
     return times
-
-
-def time_storm(tools: dict[str, list[str]], options: argparse.Namespace, folder: Path) -> dict[str, list[float]]:
-    return take_turns([(tool, FreshRuns([*(word.replace(OUTPUT, f"{folder}/{tool}.out") for word in words),
-                                         f"{folder}/storm"])) for tool, words in tools.items()], options.rounds)
 
 
 def judge(name: str, times: dict[str, list[float]]) -> bool:
-    added = {tool: statistics.median(runs) - statistics.median(times["alone"]) for tool, runs in times.items()}
+    added = {}
     for tool, runs in times.items():
-        print(f"{name:13} {tool:9} adds {added[tool]:7.3f}   runs: {runs}", flush=True)
+        low, added[tool], high = statistics.quantiles([run - alone for run, alone in zip(runs, times["alone"])])
+        print(f"{name:13} {tool:9} takes {statistics.median(runs):7.3f} and adds {added[tool]:6.3f} "
+              f"(quartiles {low:.3f} and {high:.3f} of {len(runs)} runs)", flush=True)
     met = True
     for ours, peer, most in (("cuprobe", "nsys", MOST_OF_NSYS[name]), ("no-api", "bare", MOST_OF_BARE)):
         ratio = added[ours] / added[peer] if added[peer] > 0 else float("nan")
-        print(f"{name}: {ours} adds {ratio:.2f} of what {peer} adds (target {most})")
+        print(f"{name}: {ours} adds {ratio:.2f} of what {peer} adds (target {most})", flush=True)
         met &= ratio <= most
     return met
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def prepare(options: argparse.Namespace, folder: str) -> tuple[Tools, dict[str, Program]]:
+    subprocess.run(["nvcc", "-O3", WORKLOADS / "launch_storm.cu", "-o", f"{folder}/storm"], check=True)
+    bare, nsys = build_bare_tracer(options.cuprobe, folder), options.nsys or find_nsys()
+    tools: Tools = {
+        "alone": lambda _: [],
+        "bare": lambda _: ["env", f"CUDA_INJECTION64_PATH={bare}"],
+        "no-api": lambda file: [options.cuprobe, "trace", "--no-api", "-o", file],
+        "cuprobe": lambda file: [options.cuprobe, "trace", "-o", file],
+        "nsys": lambda file: [nsys, "profile", "-t", "cuda,nvtx", "-s", "none", "--cpuctxsw", "none", "-o", file]}
+    return tools, {
+        "launch_storm": lambda fifo: [f"{folder}/storm", str(options.launches), fifo],
+        "gpt2": lambda fifo: [sys.executable, str(WORKLOADS / "on_request.py"), fifo, str(WORKLOADS / "gpt2_train.py"),
+                              "--steps", str(options.steps), "--warmup", "2"]}
+
+
+def read_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cuprobe")
     parser.add_argument("--only", choices=MOST_OF_NSYS)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--processes", type=int, default=3, help="of GPT-2 for each tool; each takes 7 GB of the GPU")
-    parser.add_argument("--steps", type=int, default=30)
+    parser.add_argument("--rounds", type=int, default=8)
+    parser.add_argument("--processes", type=int, default=2, help="for each tool; one of GPT-2 takes 7 GB of the GPU")
+    parser.add_argument("--launches", type=int, default=40000, help="in a run of launch_storm")
+    parser.add_argument("--steps", type=int, default=15, help="in a run of GPT-2")
     parser.add_argument("--nsys")
-    options = parser.parse_args()
+    return parser.parse_args()
+
+
+def main() -> int:
+    options = read_options()
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["nvcc", "-O3", WORKLOADS / "launch_storm.cu", "-o", f"{folder}/storm"], check=True)
-        trace = [options.cuprobe, "trace", "-fo", OUTPUT]
-        tools: dict[str, list[str]] = {
-            "alone": [], "bare": ["env", f"CUDA_INJECTION64_PATH={build_bare_tracer(options.cuprobe, Path(folder))}"],
-            "no-api": [*trace, "--no-api"], "cuprobe": trace,
-            "nsys": [options.nsys or find_nsys(), "profile", "-t", "cuda,nvtx", "-s", "none", "--cpuctxsw", "none",
-                     "-f", "true", "-o", OUTPUT]}
-        outcomes = [judge(name, measure(tools, options, Path(folder)))
-                    for name, measure in (("launch_storm", time_storm), ("gpt2", time_gpt2))
-                    if options.only in (None, name)]
-    return 0 if all(outcomes) else 1
+        tools, programs = prepare(options, folder)
+        return not all([judge(name, measure(tools, program, f"{folder}/{name}", options))
+                        for name, program in programs.items() if options.only in (None, name)])
 
 
 if __name__ == "__main__":

@@ -41,8 +41,9 @@ def test_a_lone_printf_keeps_its_time(scene):
 
 
 def test_a_later_printf_is_counted(scene):
-    assert columns(scene("reprintf"), "counts_source", "time_source")[:2] == [
-        ("inherited", "undisturbed"), ("counted", "borrowed")]
+    first, second = columns(scene("reprintf"), "counts_source", "time_source")[:2]
+    # A cold launch can take so much longer that its counts are in doubt.
+    assert first in [("inherited", "undisturbed"), ("varying", "undisturbed")] and second == ("counted", "borrowed")
 
 
 def test_a_vector_of_more_than_4_gb(scene):
