@@ -47,6 +47,10 @@ extern "C" __global__ void vector_add(const float *a, const float *b, float *sum
     if (i < count)
         sum[i] += a[i] + b[i];
 }
+extern "C" __global__ void add_pointed(float *sum, float *const *pointer) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    sum[i] += (*pointer)[i];
+}
 extern "C" __global__ void bump_bytes(uint8_t *bytes, int count) {
     for (int i = threadIdx.x; i < count; i += blockDim.x)
         bytes[i]++;
@@ -175,6 +179,17 @@ static void huge_vector() {
         show(sum + at, N * 4);
 }
 
+// The last two launches read an allocation that no argument points into.
+static void chase() {
+    float *sum = filled(N, 0x3c), *far = filled(size_t(1) << 28, 0x3d),
+          **pointer = filled<float *>(1);
+    for (float *target : {sum, sum, far, far}) {
+        CHECK(cudaMemcpy(pointer, &target, sizeof target, cudaMemcpyHostToDevice));
+        add_pointed<<<BLOCKS, THREADS>>>(sum, pointer);
+    }
+    show(sum, N * 4);
+}
+
 // The test knows this order of trip counts.
 static void trip_counts() {
     float *data = filled(N);
@@ -260,12 +275,17 @@ static void no_room() {
 }
 
 int main(int argc, char **argv) {
-    const std::map<std::string, void (*)()> scenes = {
-        {"uploads", uploads},         {"capture", capture_beside_launches},
-        {"mutual", mutual_wait},      {"printf", printing},
-        {"reprintf", printing_again}, {"huge", huge_vector},
-        {"trips", trip_counts},       {"odd", odd_places},
-        {"by-hand", built_by_hand},   {"no-room", no_room}};
+    const std::map<std::string, void (*)()> scenes = {{"uploads", uploads},
+                                                      {"capture", capture_beside_launches},
+                                                      {"mutual", mutual_wait},
+                                                      {"printf", printing},
+                                                      {"reprintf", printing_again},
+                                                      {"huge", huge_vector},
+                                                      {"trips", trip_counts},
+                                                      {"odd", odd_places},
+                                                      {"by-hand", built_by_hand},
+                                                      {"no-room", no_room},
+                                                      {"chase", chase}};
     auto scene = scenes.find(argc == 2 ? argv[1] : "");
     if (scene == scenes.end())
         return fprintf(stderr, "name a scene\n"), 2;

@@ -10,5 +10,9 @@ target_link_options(cuprobe-agent PRIVATE -Wl,-z,nodelete
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(NOT CUPROBE_SANITIZE)
   target_link_options(cuprobe-agent PRIVATE -Wl,--no-undefined)
+  # A launch passes through a dozen files, each with thread-local state of its own.
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT can_optimize_whole LANGUAGES C)
+  set_target_properties(cuprobe-agent PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${can_optimize_whole})
 endif()
 set_target_properties(cuprobe-agent PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -70,7 +70,7 @@ static bool plan_copy(struct kernel_copy *copy, struct error *error) {
     if (may_lose_variables(copy))
         return FAIL(
             error, "it uses __device__ variables, and was compiled for another GPU of this family");
-    copy->writes = copy->plan.data_steers.writes ? WRITES_UNSEEN : WRITES_WITHIN_REACH;
+    copy->writes = copy->plan.data_steers.writes ? REACH_UNSEEN : WITHIN_REACH;
     copy_lines_open(&copy->lines, kernel);
     return true;
 }

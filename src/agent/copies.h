@@ -19,11 +19,11 @@ struct loaded_copy {
     VEC(struct constant_link) constants;
 };
 
-/* Whether a kernel's writes lie in the allocations that its arguments point into. */
-enum write_reach {
-    WRITES_UNSEEN,
-    WRITES_WITHIN_REACH, /* by its code, or in its first replay */
-    WRITES_BEYOND_REACH,
+/* Whether accesses are thought to lie in the allocations that a kernel's arguments point into. */
+enum reach {
+    REACH_UNSEEN,
+    WITHIN_REACH,
+    BEYOND_REACH,
 };
 
 struct kernel_copy {
@@ -32,7 +32,7 @@ struct kernel_copy {
     struct copy_lines lines;
     struct loaded_copy by_mode[2]; /* enum register_mode */
     struct allocations variables;  /* of its module, that it may write */
-    enum write_reach writes;
+    enum reach reads, writes;
     bool calls_with_effects, wrote_unsaved_memory; /* either rules out a replay */
     bool refused;
     struct error refusal;

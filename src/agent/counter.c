@@ -77,6 +77,13 @@ static bool pick_up(struct context_counter *counter) {
     const struct copy_result *result = copy ? workspace_result(&counter->workspace) : NULL;
     if (!result)
         return !copy;
+    bool left_map = result->outside.read || result->outside.written;
+    copy->reads = left_map || copy->reads == BEYOND_REACH ? BEYOND_REACH : WITHIN_REACH;
+    counter->must_repeat = counter->tries_reach && result->outside.read && !result->outside.written;
+    if (counter->must_repeat) {
+        counter->flight.launch_id = 0;
+        counter->flight.class = NULL;
+    }
     size_t size = copy->kernel->layout.parameter_bytes;
     uint8_t *arguments_read = calloc(size + 1, 1);
     struct spool_counts outcome = {0};
@@ -87,7 +94,7 @@ static bool pick_up(struct context_counter *counter) {
         outcome.arguments_read = spool_intern(session.spool, arguments_read, size);
     else
         outcome.refusal = session_text(error.message);
-    if (!outcome.refusal)
+    if (!outcome.refusal && !counter->must_repeat)
         copy_lines_tell(&copy->lines, &copy->plan, result->cells, &outcome.counts);
     outcome.steering = steering_of(&copy->plan);
     if (!outcome.refusal && counter->flight.class) {
@@ -200,16 +207,20 @@ static void add_to_reach(struct allocations *reach, const struct step *step,
         allocations_add(reach, copy->variables.ranges.items[i]);
 }
 
-void counter_cover(struct context_counter *counter, const struct work *work) {
+void counter_cover(struct context_counter *counter, const struct work *work, bool tries_reach) {
     struct error why;
     counter->reach.ranges.count = 0;
     counter->reach_suffices = true;
     for (const struct step *step = work->steps; step < work->steps + work->count; step++) {
         const struct kernel_copy *copy = step->is_chosen ? copy_of(counter, step->kernel) : NULL;
         add_to_reach(&counter->reach, step, copy);
-        counter->reach_suffices &= !copy || copy->writes == WRITES_WITHIN_REACH;
+        counter->reach_suffices &= !copy || copy->writes == WITHIN_REACH;
     }
-    workspace_cover(&counter->workspace, &counter->reach, counter->snapshot.capacity);
+    counter->tries_reach = tries_reach;
+    if (tries_reach)
+        workspace_cover_only(&counter->workspace, &counter->reach);
+    else
+        workspace_cover(&counter->workspace, &counter->reach, counter->snapshot.capacity);
     if (!workspace_map_should_grow(&counter->workspace, counter->snapshot.capacity) ||
         !drain(counter, &why))
         return;
@@ -225,6 +236,7 @@ bool counter_prepare(struct context_counter *counter, struct kernel_copy *copy,
     if (!kernel_copy_send_constants(loaded, stream, why) ||
         !workspace_prepare(&counter->workspace, stream, &copy->plan, why))
         return false;
+    counter->must_repeat = false;
     counter->flight = (struct flight){copy, step->class, step->record.id, .threads = 1};
     for (int axis = 0; axis < 3; axis++)
         counter->flight.threads *= (uint64_t)step->launch.grid[axis] * step->launch.block[axis];
@@ -234,6 +246,7 @@ bool counter_prepare(struct context_counter *counter, struct kernel_copy *copy,
 void counter_collect(struct context_counter *counter, cu_stream stream, bool gathers,
                      uint64_t limit_ns) {
     const struct sass_plan *plan = &counter->flight.copy->plan;
+    counter->tries_reach &= gathers;
     counter->flight.deadline_ns = clock_now_ns() + limit_ns;
     struct error error;
     if (!workspace_finish_marks(&counter->workspace, stream, plan, &error) ||

@@ -33,6 +33,8 @@ struct context_counter {
     struct snapshot snapshot;
     struct allocations reach; /* of the arguments of the work in hand */
     bool reach_suffices;      /* it is thought to write nowhere else */
+    bool tries_reach;         /* the map covers nothing else, to be swept the sooner */
+    bool must_repeat;         /* that was too little, so the last flight gave no counts */
     struct flight flight;
     struct spool_counts landed; /* the outcome of the last flight */
     VEC(struct kernel_copy *) copies;
@@ -57,7 +59,7 @@ bool counter_land(struct context_counter *counter, struct error *why);
 /* These two may wait for the context to be idle. The second fills `reach`, and sizes the map. */
 const struct loaded_copy *counter_load(struct context_counter *counter, struct kernel_copy *copy,
                                        const struct hook_launch *launch, struct error *why);
-void counter_cover(struct context_counter *counter, const struct work *work);
+void counter_cover(struct context_counter *counter, const struct work *work, bool tries_reach);
 
 /* These enqueue what comes before and after a copy. `gathers`: the snapshot notes its writes. */
 bool counter_prepare(struct context_counter *counter, struct kernel_copy *copy,

@@ -11,6 +11,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static VEC(struct known_kernel *) kernels;
 static struct map index_by_handle, id_by_identity, announced_names;
 static uint32_t last_id;
+static const struct known_kernel *_Atomic recent[1024]; /* read without the lock */
 
 static uint32_t spool_id_of(uint64_t code_hash, const char *name) {
     uint64_t identity = hash_bytes(name, strlen(name), code_hash);
@@ -36,8 +37,7 @@ void kernels_announce(const char *name) {
 }
 
 static uint64_t handle_key(const struct hook_launch *launch) {
-    const void *handles[] = {launch->context, launch->function};
-    return hash_bytes(handles, sizeof handles, 0);
+    return hash_pair((uintptr_t)launch->context, (uintptr_t)launch->function);
 }
 
 static bool is_still_good(const struct known_kernel *kernel, const char *name) {
@@ -49,10 +49,14 @@ static bool is_still_good(const struct known_kernel *kernel, const char *name) {
 }
 
 const struct known_kernel *kernels_recall(const struct hook_launch *launch) {
-    pthread_mutex_lock(&lock);
-    const uint64_t *index = map_find(&index_by_handle, handle_key(launch));
-    const struct known_kernel *kernel = index ? kernels.items[*index] : NULL;
-    pthread_mutex_unlock(&lock);
+    uint64_t key = handle_key(launch);
+    const struct known_kernel *kernel = recent[key % COUNT_OF(recent)];
+    if (!kernel || kernel->handle_key != key) {
+        pthread_mutex_lock(&lock);
+        const uint64_t *index = map_find(&index_by_handle, key);
+        recent[key % COUNT_OF(recent)] = kernel = index ? kernels.items[*index] : NULL;
+        pthread_mutex_unlock(&lock);
+    }
     return kernel && is_still_good(kernel, launch->name) ? kernel : NULL;
 }
 
@@ -91,8 +95,11 @@ static bool find_code(cu_context context, struct known_kernel *kernel, struct er
 static bool remember(const struct hook_launch *launch, struct known_kernel *kernel) {
     pthread_mutex_lock(&lock);
     bool kept = VEC_PUSH(&kernels, kernel);
-    if (kept)
-        map_put(&index_by_handle, handle_key(launch), kernels.count - 1);
+    kernel->handle_key = handle_key(launch);
+    if (kept) {
+        map_put(&index_by_handle, kernel->handle_key, kernels.count - 1);
+        recent[kernel->handle_key % COUNT_OF(recent)] = kernel;
+    }
     pthread_mutex_unlock(&lock);
     return kept;
 }

@@ -8,7 +8,8 @@
 
 /* Never changed or freed once returned. */
 struct known_kernel {
-    uint32_t id; /* in the spool */
+    uint64_t handle_key; /* of the context and the handle that it was launched by */
+    uint32_t id;         /* in the spool */
     char *name;
     cu_function function; /* a real function, where the launch may have named a cu_kernel */
     cu_module module;

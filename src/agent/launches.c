@@ -56,7 +56,7 @@ void launches_begin(struct hook_launch *launch) {
     if (!launch->function || !(captured || window_admits(launch->correlation)) ||
         !step_describe(step, launch) || captured)
         return;
-    step_open_record(step, launch->correlation, clock_now_ns());
+    step_open_record(step, launch->correlation, launch->call_ns);
     if (!step->is_chosen)
         return;
     if (session.pass == PASS_KIND_MEASURE) {

@@ -1,5 +1,6 @@
 #include "agent/rehearsal.h"
 
+#include "agent/memory.h"
 #include "agent/session.h"
 #include "base/debug.h"
 
@@ -104,8 +105,9 @@ static bool is_cheap_to_save(const struct allocations *all) {
 
 static bool save_memory(struct rehearsal *rehearsal) {
     struct replay *replay = rehearsal->replay;
-    bool wants_all = !rehearsal->counter->reach_suffices || session.verifies ||
-                     is_cheap_to_save(&rehearsal->counter->workspace.mapped);
+    const struct context_counter *counter = rehearsal->counter;
+    bool wants_all = !counter->reach_suffices || session.verifies ||
+                     (!counter->tries_reach && is_cheap_to_save(&counter->workspace.mapped));
     rehearsal->can_undo =
         rehearsal->can_undo &&
         ((wants_all && take_snapshot(rehearsal, true)) || take_snapshot(rehearsal, false)) &&
@@ -151,13 +153,12 @@ static bool run_copy(struct rehearsal *rehearsal, const struct step *step) {
     rehearsal->is_unfinished |= !counter_land(counter, why);
     if (rehearsal->can_undo && (rehearsal->is_unfinished || !wrote_only_saved(counter, step))) {
         rehearsal->can_undo = false;
-        copy->writes = WRITES_BEYOND_REACH;
+        copy->writes = BEYOND_REACH;
         copy->wrote_unsaved_memory |= !rehearsal->saved_reach_by_choice;
     }
-    if (rehearsal->can_undo && copy->writes == WRITES_UNSEEN && !rehearsal->replay->work->is_graph)
-        copy->writes = snapshot_changed_only(&counter->snapshot, &counter->reach)
-                           ? WRITES_WITHIN_REACH
-                           : WRITES_BEYOND_REACH;
+    if (rehearsal->can_undo && copy->writes == REACH_UNSEEN && !rehearsal->replay->work->is_graph)
+        copy->writes = snapshot_changed_only(&counter->snapshot, &counter->reach) ? WITHIN_REACH
+                                                                                  : BEYOND_REACH;
     return true;
 }
 
@@ -226,6 +227,35 @@ static void stand_in(struct rehearsal *rehearsal) {
     }
 }
 
+/* Sweeping the map of a full card takes longer than all the rest. */
+static bool is_worth_trying_reach(const struct rehearsal *rehearsal) {
+    const struct work *work = rehearsal->replay->work;
+    if (work->is_graph || !rehearsal->can_undo || session.verifies)
+        return false;
+    const struct kernel_copy *copy =
+        counter_plan(rehearsal->counter, work->steps->kernel, &rehearsal->replay->why);
+    bool is_cheap = is_cheap_to_save(memory_lock());
+    memory_unlock();
+    return copy && copy->reads == WITHIN_REACH && copy->writes == WITHIN_REACH && !is_cheap;
+}
+
+/* False if nothing ran. */
+static bool run_work(struct rehearsal *rehearsal) {
+    const struct work *work = rehearsal->replay->work;
+    rehearsal->has_run = false;
+    counter_cover(rehearsal->counter, work, is_worth_trying_reach(rehearsal));
+    if (!save_memory(rehearsal))
+        return false;
+    for (size_t i = 0; i < work->count; i++)
+        if (!(rehearsal->has_run = run_step(rehearsal, &work->steps[i])))
+            return false;
+    if (rehearsal->can_undo)
+        undo(rehearsal);
+    else
+        stand_in(rehearsal);
+    return true;
+}
+
 void rehearsal_run(void *argument) {
     struct rehearsal *rehearsal = argument;
     const struct work *work = rehearsal->replay->work;
@@ -233,16 +263,9 @@ void rehearsal_run(void *argument) {
     if (!counter_land(rehearsal->counter, &rehearsal->replay->why) || !load_all(rehearsal))
         return;
     uint64_t loaded = clock_now_ns();
-    counter_cover(rehearsal->counter, work);
-    if (!save_memory(rehearsal))
+    if (!run_work(rehearsal) ||
+        (rehearsal->can_undo && rehearsal->counter->must_repeat && !run_work(rehearsal)))
         return;
-    for (size_t i = 0; i < work->count; i++)
-        if (!(rehearsal->has_run = run_step(rehearsal, &work->steps[i])))
-            return;
-    if (rehearsal->can_undo)
-        undo(rehearsal);
-    else
-        stand_in(rehearsal);
     cu_device device = 0;
     session.driver.cuCtxGetDevice(&device);
     EACH_KERNEL_STEP(step, work) {

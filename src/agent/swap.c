@@ -13,7 +13,7 @@ static bool swap_in_copy(struct context_counter *counter, struct step *step,
     const struct loaded_copy *loaded = counter_load(counter, copy, launch, why);
     if (!loaded)
         return false;
-    counter_cover(counter, &work);
+    counter_cover(counter, &work, false);
     if (!counter_prepare(counter, copy, loaded, step, launch->stream, why))
         return false;
     launch->function = loaded->function;

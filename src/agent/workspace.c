@@ -139,8 +139,11 @@ void workspace_cover(struct workspace *workspace, const struct allocations *reac
         workspace->tables_are_current = false;
     }
     memory_unlock();
-    if (workspace_map_fits(workspace) || workspace_map_should_grow(workspace, spare))
-        return;
+    if (!workspace_map_fits(workspace) && !workspace_map_should_grow(workspace, spare))
+        workspace_cover_only(workspace, reach);
+}
+
+void workspace_cover_only(struct workspace *workspace, const struct allocations *reach) {
     allocations_copy(&workspace->mapped, reach);
     workspace->maps_all = workspace->tables_are_current = false;
 }

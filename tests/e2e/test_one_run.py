@@ -149,6 +149,13 @@ def test_all_is_saved_until_a_kernel_is_seen_to_write_where_its_arguments_point(
     assert re.findall(r"replayed.* (\d+) allocations saved", result.stderr) == ["71", "1", "1"]
 
 
+def test_a_read_beyond_the_arguments_reach_is_counted_whenever_it_comes(machine, run):
+    run("sync repeat 70 { new-data } kernel chase k point-to data launch launch point-to other launch launch "
+        "point-to nowhere checksum", "--every-launch")
+    assert machine.report.of_launches("unique_read_bytes", "gaps", "time_source") == [
+        (size, None, "after_replay") for size in (384, 384, 416, 416)]
+
+
 def test_without_room_the_first_launch_is_timed_and_a_later_one_counted(machine, run):
     run(f"hold {100 * MB} kernel add lone launch kernel add twice launch launch checksum",
         env={"FAKE_CUDA_MEMORY": str(200 * MB)})

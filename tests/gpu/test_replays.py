@@ -46,6 +46,11 @@ def test_a_later_printf_is_counted(scene):
     assert first in [("inherited", "undisturbed"), ("varying", "undisturbed")] and second == ("counted", "borrowed")
 
 
+def test_reads_through_a_pointer_are_counted_on_a_large_heap(scene):
+    assert columns(scene("chase", "--every-launch"), "unique_read_bytes", "gaps", "time_source") == [
+        (str(32 + 4 * N * arrays), "", "after_replay") for arrays in (1, 1, 2, 2)]
+
+
 def test_a_vector_of_more_than_4_gb(scene):
     assert columns(scene("huge"), "fadd", "unique_read_bytes", "unique_write_bytes", "time_source") == [
         ("2400000000", "14400000000", "4800000000", "after_replay")]

@@ -143,7 +143,12 @@ void *test_cubin(const char *kind, const char *name, size_t *size) {
     bool is_empty = !strcmp(kind, "empty"), jumps = !strcmp(kind, "unknown-jump");
     bool has_lines = !strcmp(kind, "add-with-lines");
     code[count++] = is_empty ? op_exit() : op_load(6, R_ADDRESS, 0);
-    bool follows = !strcmp(kind, "follow");
+    bool follows = !strcmp(kind, "follow"), chases = !strcmp(kind, "chase");
+    if (chases) {
+        code[count++] = op_load(8, R_ADDRESS, 4096);
+        code[count++] = op_load(9, R_ADDRESS, 4096 + 128);
+        code[count++] = op_load(R_VALUE, 8, 0);
+    }
     if (follows)
         code[count++] = op_load(R_VALUE, R_ADDRESS, 0);
     if (follows || !strcmp(kind, "scale")) {
@@ -153,7 +158,7 @@ void *test_cubin(const char *kind, const char *name, size_t *size) {
         code[count++] = op_ffma_half(6);
         code[count++] = op_add(R_VALUE, R_VALUE, -1);
         code[count++] = op_branch(top + 4, top);
-    } else if (is_empty || jumps || has_lines || !strcmp(kind, "add")) {
+    } else if (is_empty || chases || jumps || has_lines || !strcmp(kind, "add")) {
         code[count++] = op_fadd_one(6);
     } else if (!strcmp(kind, "bulk") || !strcmp(kind, "tensor")) {
         code[count++] = op_uniform_constant(4, PARAMETER_BASE);

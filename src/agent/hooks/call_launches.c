@@ -93,7 +93,7 @@ static void enter_graph_launch(const struct call_meaning *meaning,
     put(SLOT_TARGET, launch.graph);
 }
 
-void calls_enter_launch(const struct watched_call *call) {
+void calls_enter_launch(const struct watched_call *call, uint64_t call_ns) {
     const struct call_meaning *meaning = call->meaning;
     if (meaning->role == CALL_LAUNCH_GRAPH) {
         enter_graph_launch(meaning, call);
@@ -103,6 +103,7 @@ void calls_enter_launch(const struct watched_call *call) {
         .context = call->context,
         .name = call->kernel_name ? call->kernel_name : "",
         .correlation = call->correlation,
+        .call_ns = call_ns,
     };
     if (!(thread.is_open = read_launch(meaning, call->parameters, &thread.launch)))
         return;
@@ -112,6 +113,11 @@ void calls_enter_launch(const struct watched_call *call) {
         put(SLOT_ARGUMENTS, NULL);
         put(SLOT_EXTRA, NULL);
     }
+}
+
+cu_function calls_kernel_of(const struct call_meaning *launch, const void *parameters) {
+    return launch->role == CALL_LAUNCH_EX ? ((const struct call_launch_ex *)parameters)->function
+                                          : ((const struct call_launch *)parameters)->function;
 }
 
 const struct hook_launch *calls_open_launch(void) {

@@ -133,5 +133,7 @@ struct call_meaning call_meaning_of(const char *name) {
     meaning.may_enqueue = is_driver_call && meaning.worth_timing && !strstr(name, "Synchronize") &&
                           !strstr(name, "Query");
     snprintf(meaning.name, sizeof meaning.name, "%.*s", (int)strcspn(name, "_"), name);
+    meaning.launches_through_driver =
+        !strcmp(meaning.name, "cudaLaunchKernel") || !strcmp(meaning.name, "cudaLaunchKernelExC");
     return meaning;
 }

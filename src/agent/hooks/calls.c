@@ -18,12 +18,6 @@ static void enter_call(const struct call_meaning *meaning, const struct watched_
     const struct hooks *hooks = watch.hooks;
     const struct call_allocate_rows *rows = call->parameters;
     switch (meaning->role) {
-    case CALL_LAUNCH:
-    case CALL_LAUNCH_COOPERATIVE:
-    case CALL_LAUNCH_EX:
-    case CALL_LAUNCH_GRAPH:
-        calls_enter_launch(call);
-        break;
     case CALL_DESTROY_GRAPH:
         hooks->graph_dropped(((const struct call_update_graph *)call->parameters)->exec);
         break;
@@ -179,11 +173,17 @@ bool calls_matter(const struct call_meaning *meaning) {
 void calls_enter(const struct watched_call *call) {
     if (call->meaning->may_enqueue)
         watch.hooks->enqueuing(true);
-    enter_call(call->meaning, call);
-    if (is_timed(call->meaning) && thread.depth++ == 0) {
-        thread.start_ns = clock_now_ns();
+    bool is_launch = call_is_launch(call->meaning->role);
+    if (!is_launch)
+        enter_call(call->meaning, call);
+    bool is_outermost = is_timed(call->meaning) && thread.depth++ == 0;
+    uint64_t now = is_launch || is_outermost ? clock_now_ns() : 0;
+    if (is_outermost) {
+        thread.start_ns = now;
         held_up_ns = 0;
     }
+    if (is_launch)
+        calls_enter_launch(call, now);
 }
 
 void calls_exit(const struct watched_call *call, cu_result result) {
@@ -191,7 +191,7 @@ void calls_exit(const struct watched_call *call, cu_result result) {
     if (is_timed(call->meaning) && thread.depth && --thread.depth == 0) {
         struct spool_call record = {thread.start_ns + held_up_ns, clock_now_ns(),
                                     .correlation = call->correlation, .result = result};
-        watch.hooks->call(call->meaning->name, &record);
+        watch.hooks->call(call->name ? call->name : call->meaning->name, &record);
     }
     exit_call(call->meaning, call, result);
 }

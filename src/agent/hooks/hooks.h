@@ -17,6 +17,7 @@ struct hook_launch {
     uint32_t cluster[3]; /* 0 unless the launch gives one */
     bool is_cooperative;
     uint32_t correlation;
+    uint64_t call_ns;
     struct launch_arguments arguments;
     bool drops_arguments; /* set with a function that takes none */
 };

@@ -261,6 +261,16 @@ static void store_value(struct state *state, char **operands) {
     CHECK(cuMemcpyHtoDAsync_v2(state->data, values, sizeof values, state->launch.stream));
 }
 
+static void point_to(struct state *state, char **operands) {
+    uint32_t halves[64];
+    cu_address target = strcmp(operands[0], "data") ? 0 : state->data;
+    if (!strcmp(operands[0], "other"))
+        CHECK(cuMemAlloc_v2(&target, sizeof halves));
+    for (size_t i = 0; i < COUNT_OF(halves); i++)
+        halves[i] = target >> (i / 32 * 32);
+    CHECK(cuMemcpyHtoDAsync_v2(state->data + 4096, halves, sizeof halves, state->launch.stream));
+}
+
 static void next_value(struct state *state, char **operands) {
     (void)operands;
     state->value++;
@@ -384,6 +394,7 @@ const struct command cuda_commands[] = {
     {"clear", 1, clear},
     {"copy", 1, copy_forward},
     {"store-value", 0, store_value},
+    {"point-to", 1, point_to},
     {"next-value", 0, next_value},
     {"host-data", 0, use_host_data},
     {"hold", 1, hold_memory},
