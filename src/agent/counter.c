@@ -3,6 +3,7 @@
 #include "agent/classifier.h"
 #include "agent/memory.h"
 #include "agent/session.h"
+#include "sass/tally.h"
 
 #define ALLOCATION_MARGIN (UINT64_C(8) << 20) /* the driver rounds up, and needs page tables */
 
@@ -65,8 +66,11 @@ static void fail_flight(struct context_counter *counter, const char *reason) {
     end_flight(counter, (struct spool_counts){.refusal = session_text(reason)});
 }
 
-static enum data_steering steering_of(const struct sass_plan *plan) {
-    if (plan->data_steers.loops)
+static enum data_steering steering_of(const struct flight *flight, const uint64_t *cells) {
+    const struct sass_plan *plan = &flight->copy->plan;
+    /* The closer look takes a millisecond, and only a class's first sample needs it. */
+    bool is_first = flight->class && !flight->class->samples;
+    if (plan->data_steers.loops && (!is_first || sass_tally_data_steers_loops(plan, cells)))
         return DATA_STEERS_LOOPS;
     return plan->data_steers.work || plan->may_spin ? DATA_STEERS_CHOICES : DATA_STEERS_NOTHING;
 }
@@ -96,7 +100,7 @@ static bool pick_up(struct context_counter *counter) {
         outcome.refusal = session_text(error.message);
     if (!outcome.refusal && !counter->must_repeat)
         copy_lines_tell(&copy->lines, &copy->plan, result->cells, &outcome.counts);
-    outcome.steering = steering_of(&copy->plan);
+    outcome.steering = steering_of(&counter->flight, result->cells);
     if (!outcome.refusal && counter->flight.class) {
         copy_add_unseen_arguments(&copy->plan, &copy->kernel->layout, &outcome.counts,
                                   arguments_read);

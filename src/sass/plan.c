@@ -258,7 +258,7 @@ bool sass_plan_make(const struct sass_arch *arch, const struct sass_source *sour
         return false;
     if (plan->slot_count > MAX_SLOTS)
         return FAIL(error, "it needs %u counters, and there are %d", plan->slot_count, MAX_SLOTS);
-    plan->data_steers = sass_steering_of(&plan->program, &plan->flow);
+    plan->data_steers = sass_steering_of(&plan->program, &plan->flow, NULL);
     plan->may_spin = sass_may_spin(&plan->program);
     VEC_SORT(&plan->probes, probes_by_site);
     VEC_SORT(&plan->terms, terms_by_site);

@@ -36,6 +36,7 @@ struct walk {
 struct follower {
     const struct sass_program *program;
     const struct sass_flow *flow;
+    const uint64_t *threads;
     struct operand_reader reader;
     struct block_state *blocks;
     uint32_t *loop_ends; /* for each block: the last of the innermost loop around it, or 0 */
@@ -187,6 +188,16 @@ static void pass_on(struct follower *follower, const origins *from, size_t block
     follower->has_news |= news;
 }
 
+static bool is_known(const struct follower *follower, size_t block) {
+    return follower->threads && follower->flow->blocks.items[block].counting <= BLOCK_DERIVED;
+}
+
+/* Where threads came to a branch that no data steers, they will never take another way. */
+static bool is_ruled_out(const struct follower *follower, size_t from, unsigned origin, size_t to) {
+    return !origin && is_known(follower, from) && follower->threads[from] &&
+           is_known(follower, to) && !follower->threads[to];
+}
+
 static void follow_block(struct follower *follower, size_t number) {
     const struct sass_block *blocks = follower->flow->blocks.items;
     const struct sass_step *steps = follower->program->steps;
@@ -202,14 +213,15 @@ static void follow_block(struct follower *follower, size_t number) {
         follower->found.work |= origin;
         follower->found.loops |= origin == LOADED_PLAINLY && ends_loop(follower, number);
     }
-    if (last->has_jump)
+    if (last->has_jump && !is_ruled_out(follower, number, origin, target_of(follower, number)))
         pass_on(follower, &walk.now, target_of(follower, number));
     bool is_indirect =
         last->role == ROLE_TABLE_JUMP || (last->role == ROLE_CALL && !last->has_jump);
     for (size_t block = 0; is_indirect && block < count; block++)
         if (steps[blocks[block].first].is_landing)
             pass_on(follower, &walk.now, block);
-    if (last->falls_through && number + 1 < count)
+    if (last->falls_through && number + 1 < count &&
+        !is_ruled_out(follower, number, origin, number + 1))
         pass_on(follower, &walk.now, number + 1);
 }
 
@@ -226,9 +238,9 @@ static void sweep(struct follower *follower) {
 }
 
 struct sass_steering sass_steering_of(const struct sass_program *program,
-                                      const struct sass_flow *flow) {
+                                      const struct sass_flow *flow, const uint64_t *threads) {
     size_t count = flow->blocks.count;
-    struct follower follower = {program, flow, .reader.arch = program->arch};
+    struct follower follower = {program, flow, threads, .reader.arch = program->arch};
     if (count <= MAX_BLOCKS && (follower.blocks = calloc(count, sizeof *follower.blocks)) &&
         (follower.loop_ends = calloc(count, sizeof *follower.loop_ends))) {
         survey(&follower);

@@ -13,6 +13,9 @@ struct sass_steering {
     bool writes; /* where global memory is written */
 };
 
-/* All is true where the kernel is too large to follow. */
+/*
+ * All is true where the kernel is too large to follow. With a launch's `threads` for each block,
+ * it leaves out the code that arguments alone kept that launch from; with NULL, none.
+ */
 struct sass_steering sass_steering_of(const struct sass_program *program,
-                                      const struct sass_flow *flow);
+                                      const struct sass_flow *flow, const uint64_t *threads);

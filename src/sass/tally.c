@@ -57,6 +57,14 @@ bool sass_tally(const struct sass_plan *plan, const uint64_t *cells, struct coun
     return true;
 }
 
+bool sass_tally_data_steers_loops(const struct sass_plan *plan, const uint64_t *cells) {
+    struct error error;
+    uint64_t *totals = solved(plan, cells, &error);
+    bool steers = !totals || sass_steering_of(&plan->program, &plan->flow, totals).loops;
+    free(totals);
+    return steers;
+}
+
 void sass_tally_lost_transfers(const struct sass_plan *plan, struct counts *counts) {
     VEC_EACH (term, &plan->terms)
         if (term->kind == TERM_GAP && gaps_by_role[term->what].gap == GAP_BULK_COPY)

@@ -10,6 +10,9 @@
 bool sass_tally(const struct sass_plan *plan, const uint64_t *cells, struct counts *counts,
                 uint8_t *arguments_read, struct error *error);
 
+/* As sass_steering's `loops`, but for launches with the arguments of this one. */
+bool sass_tally_data_steers_loops(const struct sass_plan *plan, const uint64_t *cells);
+
 /* For a launch some of whose transfers did not fit into the log. */
 void sass_tally_lost_transfers(const struct sass_plan *plan, struct counts *counts);
 

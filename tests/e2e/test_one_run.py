@@ -91,6 +91,12 @@ def test_a_trip_count_in_memory_is_right_or_varying(machine, run, launch):
     assert machine.report.of_launches("ffma")[0:3:2] == [64, 288]
 
 
+@pytest.mark.parametrize("value, later", [(0, "ii"), (1, "vv")])
+def test_a_loop_that_the_arguments_rule_out_casts_no_doubt(machine, run, value, later):
+    run(f"kernel may-follow k value 0 store-value value {value} repeat 5 {{ launch }} checksum")
+    assert sources(machine) == "ccc" + later
+
+
 def test_a_launch_of_unusual_length_is_varying_and_brings_a_sample_forward(machine, run):
     run("kernel add k repeat 7 { launch } sync sleep 300 takes 900000 launch sync sleep 1000 takes 2000 launch sync")
     assert sources(machine) == "ciciiicvc"

@@ -143,7 +143,12 @@ void *test_cubin(const char *kind, const char *name, size_t *size) {
     bool is_empty = !strcmp(kind, "empty"), jumps = !strcmp(kind, "unknown-jump");
     bool has_lines = !strcmp(kind, "add-with-lines");
     code[count++] = is_empty ? op_exit() : op_load(6, R_ADDRESS, 0);
-    bool follows = !strcmp(kind, "follow"), chases = !strcmp(kind, "chase");
+    bool may_follow = !strcmp(kind, "may-follow");
+    if (may_follow) {
+        code[count++] = op_compare(P0, R_VALUE, EQUAL, 0);
+        code[count++] = guarded(P0, op_exit());
+    }
+    bool follows = may_follow || !strcmp(kind, "follow"), chases = !strcmp(kind, "chase");
     if (chases) {
         code[count++] = op_load(8, R_ADDRESS, 4096);
         code[count++] = op_load(9, R_ADDRESS, 4096 + 128);
