@@ -82,13 +82,14 @@ def measure(tools: Tools, program: Program, place: str, options: argparse.Namesp
     residents = [(tool, Resident(words(f"{place}-{tool}-{copy}"), program, f"{place}-{tool}-{copy}.fifo"))
                  for copy in range(options.processes) for tool, words in tools.items()]
     times: dict[str, list[float]] = {tool: [] for tool in tools}
-    with ThreadPoolExecutor(len(residents)) as pool:
-        list(pool.map(lambda each: each[1].run(), residents))
-        for _, resident in residents:
+    everyone = [resident for _, resident in residents]
+    with ThreadPoolExecutor(len(everyone)) as pool:
+        list(pool.map(Resident.run, everyone))
+        for resident in everyone:
             resident.pin(max(os.sched_getaffinity(0)))
         for tool, resident in residents * options.rounds:
             times[tool].append(resident.run())
-        last_words = dict(zip(tools, pool.map(lambda each: each[1].end(), residents)))
+        last_words = dict(zip(tools, pool.map(Resident.end, everyone)))
     if "bare" in tools and not re.search(r"bare tracer: [1-9]", last_words["bare"]):
         sys.exit("the bare tracer recorded nothing")
     return times
