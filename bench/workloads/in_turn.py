@@ -8,6 +8,7 @@ import runpy
 import sys
 
 import torch
+import torch._dynamo  # which an optimizer would import in its turn
 
 _, lock, share, *script = sys.argv
 fcntl.flock(os.open(lock, os.O_CREAT | os.O_RDWR), fcntl.LOCK_EX)

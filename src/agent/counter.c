@@ -222,7 +222,7 @@ void counter_cover(struct context_counter *counter, const struct work *work, boo
     }
     counter->tries_reach = tries_reach;
     if (tries_reach)
-        workspace_cover_only(&counter->workspace, &counter->reach);
+        workspace_cover_only(&counter->workspace, &counter->reach, counter->snapshot.capacity);
     else
         workspace_cover(&counter->workspace, &counter->reach, counter->snapshot.capacity);
     if (!workspace_map_should_grow(&counter->workspace, counter->snapshot.capacity) ||

@@ -106,8 +106,8 @@ static bool is_cheap_to_save(const struct allocations *all) {
 static bool save_memory(struct rehearsal *rehearsal) {
     struct replay *replay = rehearsal->replay;
     const struct context_counter *counter = rehearsal->counter;
-    bool wants_all = !counter->reach_suffices || session.verifies ||
-                     (!counter->tries_reach && is_cheap_to_save(&counter->workspace.mapped));
+    bool wants_all = counter->workspace.maps_all && (!counter->reach_suffices || session.verifies ||
+                                                     is_cheap_to_save(&counter->workspace.mapped));
     rehearsal->can_undo =
         rehearsal->can_undo &&
         ((wants_all && take_snapshot(rehearsal, true)) || take_snapshot(rehearsal, false)) &&

@@ -81,6 +81,7 @@ bool snapshot_take(struct snapshot *snapshot, const struct workspace *workspace,
                    cu_context context, struct error *why) {
     snapshot->stream = workspace->own_stream;
     bool fits = workspace_map_fits(workspace) &&
+                workspace->mapped.ranges.count >= scope->ranges.count &&
                 saved_ranges_choose(scope, reach, context, &snapshot->ranges) && reserve(snapshot);
     snapshot->last_used_ns = snapshot->buffer ? clock_now_ns() : 0;
     if (!fits)

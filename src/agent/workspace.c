@@ -132,6 +132,10 @@ bool workspace_map_should_grow(const struct workspace *workspace, uint64_t spare
            sector_pages_needed(&workspace->mapped) <= pages_affordable(workspace, spare);
 }
 
+static bool lacks_room(const struct workspace *workspace, uint64_t spare) {
+    return !workspace_map_fits(workspace) && !workspace_map_should_grow(workspace, spare);
+}
+
 void workspace_cover(struct workspace *workspace, const struct allocations *reach, uint64_t spare) {
     const struct allocations *all = memory_lock();
     if (!workspace->maps_all || workspace->mapped.revision != all->revision) {
@@ -139,12 +143,21 @@ void workspace_cover(struct workspace *workspace, const struct allocations *reac
         workspace->tables_are_current = false;
     }
     memory_unlock();
-    if (!workspace_map_fits(workspace) && !workspace_map_should_grow(workspace, spare))
-        workspace_cover_only(workspace, reach);
+    if (lacks_room(workspace, spare))
+        workspace_cover_only(workspace, reach, spare);
 }
 
-void workspace_cover_only(struct workspace *workspace, const struct allocations *reach) {
-    allocations_copy(&workspace->mapped, reach);
+void workspace_cover_only(struct workspace *workspace, const struct allocations *reach,
+                          uint64_t spare) {
+    struct allocations *mapped = &workspace->mapped;
+    allocations_copy(mapped, reach);
+    /* Stale bytes among the arguments often happen to point into a huge allocation. */
+    while (mapped->ranges.count > 1 && lacks_room(workspace, spare)) {
+        const struct allocation *largest = mapped->ranges.items;
+        VEC_EACH (each, &mapped->ranges)
+            largest = each->size > largest->size ? each : largest;
+        allocations_remove(mapped, largest->address, largest->size);
+    }
     workspace->maps_all = workspace->tables_are_current = false;
 }
 

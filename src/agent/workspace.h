@@ -32,7 +32,9 @@ void workspace_close(struct workspace *workspace);
 void workspace_expect(struct workspace *workspace, const struct sass_plan *plan);
 /* Has the map cover every allocation or, short of room, `reach`. `spare` bytes could be freed. */
 void workspace_cover(struct workspace *workspace, const struct allocations *reach, uint64_t spare);
-void workspace_cover_only(struct workspace *workspace, const struct allocations *reach);
+/* Short of room even for `reach`, it leaves out the largest. */
+void workspace_cover_only(struct workspace *workspace, const struct allocations *reach,
+                          uint64_t spare);
 bool workspace_map_should_grow(const struct workspace *workspace, uint64_t spare);
 bool workspace_map_fits(const struct workspace *workspace);
 struct probe_memory workspace_probe_memory(const struct workspace *workspace);

@@ -93,7 +93,6 @@ struct cu_fill {
     X(CU_NOT_READY, 600, CUDA_ERROR_NOT_READY)                                                     \
     X(CU_CAPTURE_INVALIDATED, 901, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)                          \
     X(CU_CAPTURE_UNJOINED, 904, CUDA_ERROR_STREAM_CAPTURE_UNJOINED)                                \
-    X(CU_UNKNOWN_ERROR, 999, CUDA_ERROR_UNKNOWN)                                                   \
     X(CU_DEVICE_SM_CLOCK, 13, CU_DEVICE_ATTRIBUTE_CLOCK_RATE)                                      \
     X(CU_DEVICE_SM_COUNT, 16, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)                            \
     X(CU_DEVICE_MEMORY_CLOCK, 36, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)                           \

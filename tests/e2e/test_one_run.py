@@ -1,8 +1,6 @@
 """Counting in one run: replay, inheritance, and what happens where a replay is impossible."""
-
-import subprocess
-
 import re
+import subprocess
 
 import pytest
 
@@ -147,6 +145,12 @@ def test_a_copy_that_wrote_unknown_memory_stands_in(machine, run, launch):
 def test_a_full_card_saves_only_what_the_arguments_reach(machine, run):
     run(f"hold {900 * MB} new-data launch checksum", env={"FAKE_CUDA_MEMORY": str(1000 * MB)})
     assert machine.report.of_launches("unique_write_bytes", "gaps", "time_source") == [(128, None, "after_replay")]
+
+
+def test_an_allocation_too_large_for_the_map_does_not_crowd_out_another(machine, run):
+    run(f"""kernel add k stream 1 hold {970 * MB} begin-capture launch launch end-capture new-data set-node 1
+            replay replay checksum""", env={"FAKE_CUDA_MEMORY": str(1000 * MB)})
+    assert machine.report.of_launches("unique_write_bytes", "gaps")[2:] == [(None, "no_room"), (128, None)]
 
 
 def test_all_is_saved_until_a_kernel_is_seen_to_write_where_its_arguments_point(machine, run):

@@ -45,18 +45,6 @@ def test_many_launches_from_many_threads(machine):
         (f"k{n}", 3000, 3000 * n, 1) for n in range(1, 5)]
 
 
-def test_in_a_storm_each_launch_keeps_its_one_call_and_that_call_its_name(machine):
-    result = machine.trace("takes 1 kernel blind old block 1 repeat 40000 { launch } kernel blind new launch launch "
-                           "kernel blind direct launch-packed sync", env={"CUPROBE_DEBUG": "1"})
-    calls = machine.report.column("""SELECT text FROM launches l LEFT JOIN calls c USING (correlation)
-                                     LEFT JOIN texts t ON t.id = c.name_id ORDER BY l.id""")
-    if "storm of launches begins" not in result.stderr:
-        pytest.skip("this machine is too slow for a storm")
-    # A new kernel ends the storm, but only once the driver has been called.
-    assert calls.pop(40000) in ("cuLaunchKernel", "cudaLaunchKernel")
-    assert calls == ["cudaLaunchKernel"] * 40001 + ["cuLaunchKernelEx"]
-
-
 def test_two_gpus(machine):
     machine.trace("gpu 1 lazy-kernel add k launch sync gpu 0 launch sync", env={"FAKE_CUDA_GPUS": "2"})
     assert machine.report.column("SELECT name FROM launches JOIN devices d ON d.id = device_id ORDER BY call_ns") == [

@@ -73,6 +73,12 @@ def test_every_count(compiled, profile, plain_output, ncu_counts, way):
     assert bytes_of(kernels["async_copies"]) == [24 * n, 16 * n] * 3
 
 
+def test_gpt2_without_api_calls(profile, ncu_counts):
+    pytest.importorskip("torch")
+    run = profile(*GPT2, options=(*FROM_START_OFF, "--no-api"))
+    assert_matches_ncu(ncu_counts("gpt2", *FROM_START_OFF, *GPT2), run)
+
+
 def test_gpt2(profile, plain_output, ncu_counts, way):
     pytest.importorskip("torch")
     run = profile(*GPT2, **{**way, "options": FROM_START_OFF + way["options"]})

@@ -115,11 +115,6 @@ void calls_enter_launch(const struct watched_call *call, uint64_t call_ns) {
     }
 }
 
-cu_function calls_kernel_of(const struct call_meaning *launch, const void *parameters) {
-    return launch->role == CALL_LAUNCH_EX ? ((const struct call_launch_ex *)parameters)->function
-                                          : ((const struct call_launch *)parameters)->function;
-}
-
 const struct hook_launch *calls_open_launch(void) {
     return thread.is_open ? &thread.launch : NULL;
 }

@@ -165,8 +165,9 @@ static bool is_timed(const struct call_meaning *meaning) {
 bool calls_matter(const struct call_meaning *meaning) {
     enum call_role role = meaning->role;
     if (!watch.wishes.launches)
-        return role == CALL_PROFILER_START || role == CALL_PROFILER_STOP || role == CALL_WAIT;
-    return role != CALL_OTHER || is_timed(meaning) ||
+        return role == CALL_PROFILER_START || role == CALL_PROFILER_STOP || role == CALL_WAIT ||
+               (meaning->lends_correlation && strstr(meaning->name, "Profiler"));
+    return role != CALL_OTHER || is_timed(meaning) || meaning->lends_correlation ||
            (watch.wishes.enqueuing && meaning->may_enqueue);
 }
 
@@ -191,7 +192,7 @@ void calls_exit(const struct watched_call *call, cu_result result) {
     if (is_timed(call->meaning) && thread.depth && --thread.depth == 0) {
         struct spool_call record = {thread.start_ns + held_up_ns, clock_now_ns(),
                                     .correlation = call->correlation, .result = result};
-        watch.hooks->call(call->name ? call->name : call->meaning->name, &record);
+        watch.hooks->call(call->meaning->name, &record);
     }
     exit_call(call->meaning, call, result);
 }

@@ -20,7 +20,6 @@ struct watched_call {
     cu_context context;
     const char *kernel_name; /* in a launch, or NULL */
     uint32_t correlation;
-    const char *name; /* in place of the meaning's, or NULL */
 };
 
 /* False if the agent has no use for this call. */
@@ -34,8 +33,6 @@ bool calls_have_open_capture(void);
 /* The two above call these. */
 void calls_enter_launch(const struct watched_call *call, uint64_t call_ns);
 void calls_exit_launch(bool accepted);
-
-cu_function calls_kernel_of(const struct call_meaning *launch, const void *parameters);
 
 /* Between them, the launch of a kernel as the agent has left it; otherwise NULL. */
 const struct hook_launch *calls_open_launch(void);

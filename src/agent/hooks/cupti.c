@@ -52,8 +52,6 @@ static bool start(struct backend_info *info, struct error *error) {
 }
 
 static void flush(bool final) {
-    if (watch.active && watch.wishes.calls)
-        cupti_storm_review();
     if (watch.active && watch.wishes.times)
         cupti_api.cuptiActivityFlushAll(final ? CUPTI_FLUSH_FORCED : 0);
 }

@@ -5,6 +5,10 @@
 
 #include <errno.h>
 
+enum {
+    MAX_CALLBACK_ID = 2048
+};
+
 static struct call_meaning driver_calls[MAX_CALLBACK_ID], runtime_calls[MAX_CALLBACK_ID];
 
 static cupti_subscriber subscriber;
@@ -12,8 +16,6 @@ static cupti_subscriber subscriber;
 static _Thread_local struct {
     unsigned modules_loaded; /* during the present call */
     uint32_t last_image;
-    uint32_t runtime_launch, runtime_correlation; /* the id of an open one, or 0 */
-    uint32_t named_after;                         /* the runtime's id, in the driver's launch */
 } thread;
 
 /* CUPTI's module ids are not handles; the call that loaded the module connects the two. */
@@ -30,49 +32,14 @@ static void identify_module(enum call_role role, const struct cupti_call *call) 
                                                               : get_function->module);
 }
 
-/* Its own exit may never be reported, if a storm begins meanwhile. */
-static void end_runtime_launch(cu_result result) {
-    struct watched_call call = {&runtime_calls[thread.runtime_launch],
-                                .correlation = thread.runtime_correlation};
-    if (thread.runtime_launch)
-        calls_exit(&call, result);
-    thread.runtime_launch = 0;
-}
-
-static void track_runtime_launch(const struct call_meaning *meaning,
-                                 const struct cupti_call *call) {
-    bool is_later_call = call->correlation != thread.runtime_correlation && cupti_storm_rages();
-    /* Only a launch that failed is still open then. */
-    if (thread.runtime_launch && (meaning->launches_through_driver || is_later_call))
-        end_runtime_launch(CU_UNKNOWN_ERROR);
-    if (meaning->launches_through_driver) {
-        thread.runtime_launch = meaning - runtime_calls;
-        thread.runtime_correlation = call->correlation;
-    }
-}
-
 static void on_call(const struct call_meaning *meaning, const struct cupti_call *call) {
     struct watched_call watched = {meaning, call->parameters, call->context, call->symbol_name,
                                    call->correlation};
-    bool is_launch =
-        watch.wishes.calls && call_is_launch(meaning->role) && meaning->role != CALL_LAUNCH_GRAPH;
-    cu_result result = call->site != CUPTI_ON_ENTER && call->result ? *call->result : CU_OK;
     identify_module(meaning->role, call);
-    if (call->site == CUPTI_ON_ENTER) {
-        track_runtime_launch(meaning, call);
-        if (is_launch)
-            thread.named_after =
-                cupti_storm_note(calls_kernel_of(meaning, call->parameters), thread.runtime_launch);
+    if (call->site == CUPTI_ON_ENTER)
         calls_enter(&watched);
-    } else if (meaning->launches_through_driver) {
-        end_runtime_launch(result);
-    } else {
-        watched.name =
-            is_launch && thread.named_after ? runtime_calls[thread.named_after].name : NULL;
-        calls_exit(&watched, result);
-        if (is_launch && result == CU_OK)
-            end_runtime_launch(result);
-    }
+    else
+        calls_exit(&watched, call->result ? *call->result : CU_OK);
 }
 
 static void on_resource(uint32_t id, const struct cupti_resource *resource) {
@@ -135,12 +102,6 @@ bool cupti_watch_calls(struct error *error) {
             return false;
     return watch_domain(CUPTI_DOMAIN_DRIVER, driver_calls, error) &&
            watch_domain(CUPTI_DOMAIN_RUNTIME, runtime_calls, error);
-}
-
-void cupti_watch_runtime_launches(bool on) {
-    for (uint32_t id = 1; id < MAX_CALLBACK_ID; id++)
-        if (runtime_calls[id].launches_through_driver)
-            cupti_api.cuptiEnableCallback(on, subscriber, CUPTI_DOMAIN_RUNTIME, id);
 }
 
 void cupti_unwatch_calls(void) {

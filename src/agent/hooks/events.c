@@ -167,7 +167,7 @@ static struct watched_call describe_call(const struct call_meaning *meaning, uin
     inside_agent = true;
     events_driver.cuCtxGetCurrent(&call.context);
     if (call_is_launch(meaning->role) && meaning->role != CALL_LAUNCH_GRAPH)
-        call.kernel_name = events_kernel_name(calls_kernel_of(meaning, words));
+        call.kernel_name = events_kernel_name((cu_function)words[meaning->role == CALL_LAUNCH_EX]);
     inside_agent = false;
     return call;
 }
