@@ -1,46 +1,46 @@
 #!/usr/bin/env python3
-"""kernel_times.py CUPROBE: each GPT-2 kernel's median time, against torch.profiler's from a run of its own.
+"""kernel_times.py CUPROBE [RUNS]: each GPT-2 kernel's median time, against torch.profiler's from runs of its own.
 
+A few kernels are faster in one process than in the next, so the times of several are pooled.
 Exits 0 when every kernel is within 3% or 1 us.
 """
 import csv
 import json
-import runpy
 import statistics
 import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-WORKLOAD = [str(Path(__file__).parent / "workloads/gpt2_train.py"), "--layers", "2", "--steps", "40", "--warmup", "10"]
+WORKLOADS = Path(__file__).resolve().parent / "workloads"
+GPT2 = [str(WORKLOADS / "gpt2_train.py"), "--layers", "2", "--steps", "40", "--warmup", "10"]
 
 
-def torch_times_ns(folder: Path) -> list[float]:
-    """Runs the workload in this process, with torch.profiler in place of its start and stop."""
-    import torch
-    profiler = torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA])
-    torch.cuda.profiler.start, torch.cuda.profiler.stop = profiler.start, profiler.stop
-    sys.argv = list(WORKLOAD)
-    runpy.run_path(WORKLOAD[0], run_name="__main__")
-    profiler.export_chrome_trace(str(folder / "torch.json"))
-    events = [event for event in json.loads((folder / "torch.json").read_text())["traceEvents"]
-              if event.get("cat") == "kernel"]
+def in_turn(file: Path) -> list[str]:
+    return [sys.executable, str(WORKLOADS / "in_turn.py"), str(file.with_name("turn")), "0"]
+
+
+def torch_times_ns(trace: Path) -> list[float]:
+    subprocess.run([*in_turn(trace), WORKLOADS / "under_torch_profiler.py", trace, *GPT2], check=True)
+    events = [event for event in json.loads(trace.read_text())["traceEvents"] if event.get("cat") == "kernel"]
     return [1000 * event["dur"] for event in sorted(events, key=lambda event: int(event["args"]["correlation"]))]
 
 
-def cuprobe_launches(cuprobe: str, folder: Path) -> list[dict[str, str]]:
-    report = str(folder / "gpt2.cuprobe")
+def cuprobe_launches(cuprobe: str, report: Path) -> list[dict[str, str]]:
     subprocess.run([cuprobe, "roofline", "--no-roofs", "--profile-from-start", "off", "-o", report, "--",
-                    sys.executable, *WORKLOAD], check=True, stderr=subprocess.DEVNULL)
+                    *in_turn(report), *GPT2], check=True, stderr=subprocess.DEVNULL)
     table = subprocess.check_output([cuprobe, "report", report, "--by", "launch", "--format", "csv"], text=True)
     return list(csv.DictReader(table.splitlines()))
 
 
-def main(cuprobe: str) -> int:
-    with tempfile.TemporaryDirectory() as folder:
-        launches = cuprobe_launches(cuprobe, Path(folder))
-        theirs = torch_times_ns(Path(folder))
+def main(cuprobe: str, runs: str = "3") -> int:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2 * int(runs)) as pool:
+        started = [(pool.submit(cuprobe_launches, cuprobe, Path(folder, f"{run}.cuprobe")),
+                    pool.submit(torch_times_ns, Path(folder, f"{run}.json"))) for run in range(int(runs))]
+        launches = [launch for ours, _ in started for launch in ours.result()]
+        theirs = [time for _, torchs in started for time in torchs.result()]
     pairs: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for launch, their_ns in zip(launches, theirs, strict=True):
         pairs[launch["short_name"]].append((float(launch["time_ns"]), their_ns))
@@ -58,4 +58,4 @@ def main(cuprobe: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]) if len(sys.argv) == 2 else __doc__)
+    sys.exit(main(*sys.argv[1:]) if len(sys.argv) in (2, 3) else __doc__)

@@ -20,7 +20,8 @@ static void announce_merge(uint32_t id, uint32_t into) {
     SPOOL_WRITE(session.spool, SPOOL_MERGE, &merge);
 }
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Launches meet bursts of arriving times here, and must not sleep for them. */
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct classes classes = {.merged = announce_merge};
 static struct recent_launch recent[RECENT_LAUNCHES]; /* by correlation */
 
@@ -34,7 +35,11 @@ static void find_class(struct step *step) {
     memcpy(shape.block, launch->block, sizeof shape.block);
     memcpy(shape.cluster, launch->cluster, sizeof shape.cluster);
     const uint8_t *arguments = step->arguments ? step->arguments : (const uint8_t *)"";
-    step->class = classes_find(&classes, &shape, arguments, step_argument_bytes(step));
+    step->class = classes_recall(&classes, &shape, arguments, step_argument_bytes(step));
+    if (!step->class) {
+        step_mark_addresses(step);
+        step->class = classes_find(&classes, &shape, arguments, step_argument_bytes(step));
+    }
     step->class_generation = classes.generation;
 }
 

@@ -68,11 +68,13 @@ static void fail_flight(struct context_counter *counter, const char *reason) {
 
 static enum data_steering steering_of(const struct flight *flight, const uint64_t *cells) {
     const struct sass_plan *plan = &flight->copy->plan;
-    /* The closer look takes a millisecond, and only a class's first sample needs it. */
-    bool is_first = flight->class && !flight->class->samples;
-    if (plan->data_steers.loops && (!is_first || sass_tally_data_steers_loops(plan, cells)))
+    struct sass_steering steers = plan->data_steers;
+    /* Only a class's first sample decides. */
+    if ((steers.work || steers.loops) && flight->class && !flight->class->samples)
+        steers = sass_tally_steering(plan, cells);
+    if (steers.loops)
         return DATA_STEERS_LOOPS;
-    return plan->data_steers.work || plan->may_spin ? DATA_STEERS_CHOICES : DATA_STEERS_NOTHING;
+    return steers.work || plan->may_spin ? DATA_STEERS_CHOICES : DATA_STEERS_NOTHING;
 }
 
 /* True if nothing is in flight any more. */

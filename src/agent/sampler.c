@@ -12,7 +12,7 @@ static struct account {
     _Atomic uint64_t spent_ns;
 } accounts[] = {
     [SAMPLE_AGAIN] = {1, 1},
-    [SAMPLE_ANOTHER] = {8, 5},
+    [SAMPLE_ANOTHER] = {20, 5},
 };
 
 static _Atomic uint64_t first_sample_ns;
@@ -45,6 +45,8 @@ static bool has_chosen_kernel(const struct work *work) {
 
 /* True if the next launches need not try again. */
 static bool sample(struct replay *replay, enum sample_need need) {
+    EACH_KERNEL_STEP(step, replay->work)
+    step_mark_addresses(step);
     replay->is_optional = need != SAMPLE_FIRST;
     bool done = replay_run(replay);
     if (need != SAMPLE_FIRST)

@@ -14,7 +14,7 @@
 
 enum {
     DEFAULT_WAIT_MS = 20000,
-    DEFAULT_RESAMPLE_MS = 250,
+    DEFAULT_RESAMPLE_MS = 100,
 };
 
 struct session session;

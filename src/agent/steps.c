@@ -17,20 +17,29 @@ static const struct known_kernel *kernel_of(const struct hook_launch *launch) {
     return kernel;
 }
 
+void step_mark_addresses(struct step *step) {
+    if (step->has_marks || !step->arguments)
+        return;
+    const struct cubin_kernel *layout = &step->kernel->layout;
+    (session.pass == PASS_KIND_REPLAY ? arguments_mark_allocated : arguments_mark_addresses)(
+        layout, memory_lock(), step->arguments, step->arguments + layout->parameter_bytes);
+    memory_unlock();
+    step->has_marks = true;
+}
+
 static bool keep_arguments(struct step *step, const struct launch_arguments *arguments) {
     const struct cubin_kernel *layout = &step->kernel->layout;
     size_t size = layout->parameter_bytes;
     if (!(step->arguments = malloc(2 * size + 1)))
         return false;
-    uint8_t *marks = step->arguments + size;
     arguments_gather(layout, arguments, step->arguments);
-    bool is_one_run = session.pass == PASS_KIND_REPLAY;
-    (is_one_run ? arguments_mark_allocated : arguments_mark_addresses)(layout, memory_lock(),
-                                                                       step->arguments, marks);
-    memory_unlock();
-    if (size && !is_one_run && session.pass != PASS_KIND_MEASURE) {
+    step->has_marks = false;
+    if (session.pass == PASS_KIND_REPLAY)
+        return true;
+    step_mark_addresses(step);
+    if (size && session.pass != PASS_KIND_MEASURE) {
         step->record.arguments = spool_intern(session.spool, step->arguments, size);
-        step->record.addresses = spool_intern(session.spool, marks, size);
+        step->record.addresses = spool_intern(session.spool, step->arguments + size, size);
     }
     return true;
 }

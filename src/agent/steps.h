@@ -22,7 +22,7 @@ struct step {
     const struct known_kernel *kernel;
     uint8_t *arguments; /* the parameter bytes, then their address marks. NULL when only tracing */
     struct spool_launch record;
-    bool is_chosen;
+    bool is_chosen, has_marks;
     struct launch_class *class;
     uint64_t class_generation;
 };
@@ -47,6 +47,8 @@ static inline size_t step_argument_bytes(const struct step *step) {
 
 /* Fills a zeroed step. It may ask the driver about the kernel. False only if memory runs out. */
 bool step_describe(struct step *step, const struct hook_launch *launch);
+/* In one run, the marks are made only when this asks for them: most launches need none. */
+void step_mark_addresses(struct step *step);
 void step_clear(struct step *step);
 
 /* Readies a kernel's record for a new launch, and asks whether that is to be counted. */

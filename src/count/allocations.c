@@ -64,8 +64,11 @@ void allocations_remove_owner(struct allocations *table, const void *owner) {
 }
 
 const struct allocation *allocations_find(const struct allocations *table, uint64_t address) {
-    /* Most words of a launch's arguments are small numbers. */
-    if (!table->ranges.count || address < table->ranges.items->address)
+    if (!table->ranges.count)
+        return NULL;
+    /* Most words of a launch's arguments are nothing like an address. */
+    const struct allocation *first = table->ranges.items, *last = first + table->ranges.count - 1;
+    if (address < first->address || address >= last->address + last->size)
         return NULL;
     size_t index = first_ending_after(table, address);
     return index < table->ranges.count && table->ranges.items[index].address <= address

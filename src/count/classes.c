@@ -13,6 +13,7 @@ enum {
     WORD_MATTERS = UINT8_MAX, /* in `values` */
     TIME_SLACK_NS = 2000,
     TIME_SLACK_SHARE = 5,
+    MEMOS = 4096,
 };
 
 struct launch_family {
@@ -23,6 +24,11 @@ struct launch_family {
     uint8_t *read;   /* for each byte: a sample read it */
     uint8_t *values; /* for each word: how many new values left the counts as they were */
     uint8_t *mask, *key;
+};
+
+struct class_memo {
+    uint64_t hash; /* of the family, the generation and the masked bytes */
+    struct launch_class *class;
 };
 
 static size_t padded(size_t size) {
@@ -51,8 +57,7 @@ static void blur_addresses(const struct launch_family *family, const uint8_t *ar
     }
 }
 
-/* Leaves the key in the family's buffer, and returns its hash. */
-static uint64_t make_key(struct launch_family *family, const uint8_t *arguments) {
+static void mask_into_key(struct launch_family *family, const uint8_t *arguments) {
     size_t at = 0;
     for (; at + sizeof(uint64_t) <= family->size; at += sizeof(uint64_t)) {
         uint64_t masked = load(arguments + at) & load(family->mask + at);
@@ -60,6 +65,11 @@ static uint64_t make_key(struct launch_family *family, const uint8_t *arguments)
     }
     for (; at < family->size; at++)
         family->key[at] = arguments[at] & family->mask[at];
+}
+
+/* Leaves the key in the family's buffer, and returns its hash. */
+static uint64_t make_key(struct launch_family *family, const uint8_t *arguments) {
+    mask_into_key(family, arguments);
     blur_addresses(family, arguments, family->key);
     return hash_bytes(family->key, family->size, 0);
 }
@@ -110,11 +120,9 @@ static bool take_free_class(struct classes *classes, uint32_t kernel) {
     return taken < FREE_CLASSES_PER_KERNEL && map_put(&classes->count_by_kernel, kernel, taken + 1);
 }
 
-struct launch_class *classes_find(struct classes *classes, const struct launch_shape *shape,
-                                  const uint8_t *arguments, size_t size) {
-    struct launch_family *family = family_of(classes, shape, size);
-    if (!family)
-        return NULL;
+static struct launch_class *class_in(struct classes *classes, struct launch_family *family,
+                                     uint32_t kernel, const uint8_t *arguments) {
+    size_t size = family->size;
     uint64_t key = make_key(family, arguments);
     const uint64_t *index = map_find(&family->class_by_key, key);
     if (index)
@@ -128,10 +136,38 @@ struct launch_class *classes_find(struct classes *classes, const struct launch_s
     }
     map_put(&family->class_by_key, key, family->classes.count - 1);
     classes->bytes += bytes;
-    *class = (struct launch_class){.id = ++classes->last_id,
-                                   .family = family,
-                                   .is_free = take_free_class(classes, shape->kernel)};
+    *class = (struct launch_class){
+        .id = ++classes->last_id, .family = family, .is_free = take_free_class(classes, kernel)};
     memcpy(class->arguments, arguments, 2 * size);
+    return class;
+}
+
+static uint64_t memo_hash(const struct classes *classes, struct launch_family *family,
+                          const uint8_t *arguments) {
+    mask_into_key(family, arguments);
+    return hash_pair(hash_bytes(family->key, family->size, 0),
+                     hash_pair((uintptr_t)family, classes->generation));
+}
+
+struct launch_class *classes_recall(struct classes *classes, const struct launch_shape *shape,
+                                    const uint8_t *arguments, size_t size) {
+    struct launch_family *family = classes->memos ? family_of(classes, shape, size) : NULL;
+    if (!family)
+        return NULL;
+    uint64_t hash = memo_hash(classes, family, arguments);
+    const struct class_memo *memo = &classes->memos[hash % MEMOS];
+    return memo->hash == hash ? memo->class : NULL;
+}
+
+struct launch_class *classes_find(struct classes *classes, const struct launch_shape *shape,
+                                  const uint8_t *arguments, size_t size) {
+    struct launch_family *family = family_of(classes, shape, size);
+    struct launch_class *class =
+        family ? class_in(classes, family, shape->kernel, arguments) : NULL;
+    if (class && (classes->memos || (classes->memos = calloc(MEMOS, sizeof *classes->memos)))) {
+        uint64_t hash = memo_hash(classes, family, arguments);
+        classes->memos[hash % MEMOS] = (struct class_memo){hash, class};
+    }
     return class;
 }
 
@@ -204,8 +240,8 @@ void classes_learn(struct classes *classes, struct launch_class *class, const st
     struct launch_family *family = class->family;
     for (size_t i = 0; i < family->size; i++)
         family->read[i] |= arguments_read[i];
-    class->samples++;
-    class->follows_data |= follows_data;
+    if (!class->samples++)
+        class->follows_data = follows_data;
     family->has_sample = true;
     bool changed = update_mask(family);
     uint64_t hash = work_hash(counts);
@@ -233,6 +269,8 @@ void classes_free(struct classes *classes) {
     VEC_FREE(&classes->families);
     map_free(&classes->family_by_shape);
     map_free(&classes->count_by_kernel);
+    free(classes->memos);
+    classes->memos = NULL;
 }
 
 static bool lacks_samples(const struct launch_class *class) {

@@ -47,16 +47,22 @@ struct classes {
     void (*merged)(uint32_t id, uint32_t into);
     VEC(struct launch_family *) families;
     struct map family_by_shape, count_by_kernel;
+    struct class_memo *memos;
     size_t bytes;
     uint32_t last_id;
     uint64_t generation; /* rises whenever a launch might fall into another class than before */
 };
 
+/* The class of a recent launch that had the same bytes where they matter, or NULL. Needs no marks.
+ */
+struct launch_class *classes_recall(struct classes *classes, const struct launch_shape *shape,
+                                    const uint8_t *arguments, size_t size);
 /* `arguments` holds `size` bytes and then their marks. NULL if there are too many classes. */
 struct launch_class *classes_find(struct classes *classes, const struct launch_shape *shape,
                                   const uint8_t *arguments, size_t size);
 
-/* `arguments_read` is as in sass_tally. `follows_data`: the kernel's work may depend on memory. */
+/* `arguments_read` is as in sass_tally. `follows_data`, of the first sample: its work may depend on
+ * memory. */
 void classes_learn(struct classes *classes, struct launch_class *class, const struct counts *counts,
                    const uint8_t *arguments_read, bool follows_data);
 void classes_free(struct classes *classes);

@@ -218,7 +218,7 @@ static void follow_block(struct follower *follower, size_t number) {
     bool is_indirect =
         last->role == ROLE_TABLE_JUMP || (last->role == ROLE_CALL && !last->has_jump);
     for (size_t block = 0; is_indirect && block < count; block++)
-        if (steps[blocks[block].first].is_landing)
+        if (steps[blocks[block].first].is_landing && !is_ruled_out(follower, number, origin, block))
             pass_on(follower, &walk.now, block);
     if (last->falls_through && number + 1 < count &&
         !is_ruled_out(follower, number, origin, number + 1))
@@ -228,7 +228,8 @@ static void follow_block(struct follower *follower, size_t number) {
 static void sweep(struct follower *follower) {
     follower->has_news = false;
     for (size_t block = 0; block < follower->flow->blocks.count; block++) {
-        if (block && last_of(follower, block - 1)->role == ROLE_CALL)
+        if (block && last_of(follower, block - 1)->role == ROLE_CALL &&
+            (!follower->threads || follower->blocks[block - 1].is_reached))
             pass_on(follower, &follower->returned, block);
         if (follower->blocks[block].is_stale) {
             follower->blocks[block].is_stale = false;

@@ -57,12 +57,13 @@ bool sass_tally(const struct sass_plan *plan, const uint64_t *cells, struct coun
     return true;
 }
 
-bool sass_tally_data_steers_loops(const struct sass_plan *plan, const uint64_t *cells) {
+struct sass_steering sass_tally_steering(const struct sass_plan *plan, const uint64_t *cells) {
     struct error error;
     uint64_t *totals = solved(plan, cells, &error);
-    bool steers = !totals || sass_steering_of(&plan->program, &plan->flow, totals).loops;
+    struct sass_steering steering =
+        totals ? sass_steering_of(&plan->program, &plan->flow, totals) : plan->data_steers;
     free(totals);
-    return steers;
+    return steering;
 }
 
 void sass_tally_lost_transfers(const struct sass_plan *plan, struct counts *counts) {

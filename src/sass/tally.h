@@ -10,8 +10,8 @@
 bool sass_tally(const struct sass_plan *plan, const uint64_t *cells, struct counts *counts,
                 uint8_t *arguments_read, struct error *error);
 
-/* As sass_steering's `loops`, but for launches with the arguments of this one. */
-bool sass_tally_data_steers_loops(const struct sass_plan *plan, const uint64_t *cells);
+/* What data can steer in launches with the arguments of this one. */
+struct sass_steering sass_tally_steering(const struct sass_plan *plan, const uint64_t *cells);
 
 /* For a launch some of whose transfers did not fit into the log. */
 void sass_tally_lost_transfers(const struct sass_plan *plan, struct counts *counts);

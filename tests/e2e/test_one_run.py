@@ -89,10 +89,10 @@ def test_a_trip_count_in_memory_is_right_or_varying(machine, run, launch):
     assert machine.report.of_launches("ffma")[0:3:2] == [64, 288]
 
 
-@pytest.mark.parametrize("value, later", [(0, "ii"), (1, "vv")])
-def test_a_loop_that_the_arguments_rule_out_casts_no_doubt(machine, run, value, later):
+@pytest.mark.parametrize("value, labels", [(0, "cicii"), (1, "cccvv")])
+def test_a_loop_that_the_arguments_rule_out_casts_no_doubt(machine, run, value, labels):
     run(f"kernel may-follow k value 0 store-value value {value} repeat 5 {{ launch }} checksum")
-    assert sources(machine) == "ccc" + later
+    assert sources(machine) == labels
 
 
 def test_a_launch_of_unusual_length_is_varying_and_brings_a_sample_forward(machine, run):

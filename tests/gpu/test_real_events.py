@@ -6,13 +6,22 @@ from pathlib import Path
 
 import pytest
 
-GPT2 = (sys.executable, Path(__file__).parents[2] / "bench/workloads/gpt2_train.py", "--layers", "2", "--steps", "1")
+STEPS = 5
+GPT2 = (sys.executable, Path(__file__).parents[2] / "bench/workloads/gpt2_train.py", "--layers", "2", "--steps",
+        str(STEPS))
 SAME = ("mangled_name", "flops", "ffma", "tensor_bf16", "requested_write_bytes", "unique_write_bytes")
 LONG_NS = 100_000
 
 
 def counts(run):
     return [[launch[column] for column in SAME] for launch in run.launches]
+
+
+def median_times(run, steps):
+    """For each launch of a step, since one run's can differ from another's by a tenth."""
+    times = [float(launch["time_ns"]) for launch in run.launches]
+    each = len(times) // steps
+    return [statistics.median(times[place::each]) for place in range(each)]
 
 
 @pytest.mark.parametrize("name", ["kernels", "gpt2"])
@@ -22,10 +31,12 @@ def test_events_give_the_counts_and_times_of_cupti(compiled, profile, name):
     cupti, events = (profile(*command, options=("--no-roofs", "--replay", "application", "--backend", backend, *window))
                      for backend in ("cupti", "events"))
     assert counts(events) == counts(cupti) and all(launch["flops"] for launch in events.launches)
-    pairs = [[float(launch["time_ns"]) for launch in pair] for pair in zip(events.launches, cupti.launches)]
+    pairs = list(zip(*(median_times(run, STEPS if name == "gpt2" else 1) for run in (events, cupti))))
     biases = [ours - theirs for ours, theirs in pairs if theirs < LONG_NS] or [0]
     print(f"{name}: short kernels seem {statistics.median(biases):.0f} ns longer, at most {max(biases):.0f}")
-    assert [pair for pair in pairs if pair[1] >= LONG_NS and abs(pair[0] / pair[1] - 1) > 0.05] == []
+    errors = [ours / theirs - 1 for ours, theirs in pairs if theirs >= LONG_NS]
+    print(f"{len(errors)} long kernels are off by {min(errors):+.1%} to {max(errors):+.1%}")
+    assert max(map(abs, errors)) <= 0.05
 
 
 def test_events_count_in_one_run(compiled, profile, plain_output):

@@ -38,7 +38,12 @@ static struct launch_class *find(struct arguments arguments) {
     memcpy(bytes, &arguments, SIZE);
     memset(bytes + SIZE, arguments.from != 0, 8);
     memset(bytes + SIZE + 8, arguments.to != 0, 8);
-    return classes_find(&classes, &(struct launch_shape){.kernel = 1}, bytes, SIZE);
+    struct launch_shape shape = {.kernel = 1};
+    struct launch_class *recalled = classes_recall(&classes, &shape, bytes, SIZE);
+    struct launch_class *class = classes_find(&classes, &shape, bytes, SIZE);
+    assert_true(!recalled || recalled == class);
+    assert_ptr_equal(classes_recall(&classes, &shape, bytes, SIZE), class);
+    return class;
 }
 
 static struct launch_class *sample(struct arguments arguments, uint64_t work) {
