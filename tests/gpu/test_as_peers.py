@@ -24,7 +24,7 @@ def test_the_same_flags_give_the_same_csv_as_ncu(cuprobe, compiled, page):
     flags = ["--clock-control", "none", "--metrics", COUNTS, "--csv", "--page", page, "-s", "1", compiled("kernels")]
     ours, theirs = ([{name: value.replace(",", "") for name, value in row.items() if name != "Process ID"}
                      for row in table(*tool, *flags)] for tool in ([cuprobe, "ncu"], ["ncu"]))
-    # The raw page also lists some 280 attributes of the machine and of ncu itself.
+    # ncu's raw page also lists attributes that cuprobe does not record.
     shared = [name for name in theirs[0] if name in ours[0] or page == "details"]
     assert list(ours[0]) == shared and len(ours) == len(theirs) >= 7
     assert [(name, mine[name], row[name]) for mine, row in zip(ours, theirs) for name in shared
