@@ -2,6 +2,7 @@
 """What counting in one run costs GPT-2, as ratios to `cuprobe trace` and to ncu. Exits 0 when all targets are met."""
 import argparse
 import csv
+import os
 import re
 import sqlite3
 import statistics
@@ -17,7 +18,7 @@ BENCH = Path(__file__).resolve().parent
 GPT2 = BENCH / "workloads/gpt2_train.py"
 ONE_STEP = ["--layers", "2", "--steps", "1"]
 WINDOW = ["--profile-from-start", "off"]
-BALLAST = 0.86  # with the model, 90% of an H200
+BALLAST = 0.81  # with both models, 90% of an H200
 MOST_SLOWDOWN, LEAST_SPEEDUP = 1.15, 30
 STEADY_COUNTS = ("flops", "int_ops", "requested_read_bytes", "requested_write_bytes", "sector_read_bytes",
                  "sector_write_bytes", "unique_read_bytes", "unique_write_bytes")
@@ -51,12 +52,11 @@ def step_ms(output: str) -> float:
     return float(re.findall(r"(\S+) ms/step", output)[0])
 
 
-def profile(options: argparse.Namespace, name: str, flags: list[str], ballast: float, arguments: list[str]) -> Run:
+def profile(options: argparse.Namespace, name: str, flags: list[str], script: list[str]) -> Run:
     report = options.folder / f"{name}.cuprobe"
     with (options.folder / f"{name}.log").open("w") as log:
-        output = subprocess.check_output(
-            [options.cuprobe, *flags, "-fo", report, *WINDOW, "--", sys.executable, BENCH / "workloads/in_turn.py",
-             options.folder / "turn", str(ballast), GPT2, *arguments], stderr=log, text=True, timeout=600)
+        output = subprocess.check_output([options.cuprobe, *flags, "-fo", report, *WINDOW, "--", sys.executable,
+                                          *script], stderr=log, text=True, timeout=600)
     print(f"{name}: {' '.join(output.split())}", flush=True)
     return Run(options.cuprobe, report, output)
 
@@ -93,15 +93,25 @@ def judge_speed(every: Run, options: argparse.Namespace) -> bool:
     return bool(ncu_ms / every.step_ms >= LEAST_SPEEDUP)
 
 
-def measure(options: argparse.Namespace) -> bool:
-    long, few = ["--steps", str(options.steps), "--warmup", "0"], ["--layers", "2", "--steps", "4"]
+def measure(options: argparse.Namespace, scratch: str) -> bool:
+    def in_turn(ballast: float) -> list[str]:
+        return [str(BENCH / "workloads/in_turn.py"), f"{scratch}/turn", str(ballast)]
+
+    def in_step(role: str, pair: str) -> list[str]:
+        os.mkfifo(f"{scratch}/{pair}.{role}")
+        return [str(BENCH / "workloads/in_step.py"), role, f"{scratch}/{pair}", str(GPT2),
+                "--steps", str(options.steps), "--warmup", "0"]
+
+    alone, few = [*in_turn(0), str(GPT2)], ["--layers", "2", "--steps", "4"]
     count, every = ["roofline", "--no-roofs"], ["roofline", "--no-roofs", "--every-launch"]
-    plans = {"traced": (["trace"], 0.0, long), "counted": (count, 0.0, long), "full": (count, BALLAST, long),
-             "one-step": (every, 0.0, ONE_STEP), "inherited": (count, 0.0, few), "every": (every, 0.0, few)}
+    plans = {"one-step": (every, alone + ONE_STEP), "inherited": (count, alone + few), "every": (every, alone + few)}
+    for pair, ballast in (("roomy", 0.0), ("full", BALLAST)):
+        plans[pair] = (count, in_turn(ballast) + in_step("lead", pair))
+        plans[f"{pair}-traced"] = (["trace"], in_step("follow", pair))
     with ThreadPoolExecutor(len(plans)) as pool:
         started = {name: pool.submit(profile, options, name, *plan) for name, plan in plans.items()}
     runs = {name: future.result() for name, future in started.items()}
-    return all([judge_long_run(runs["counted"], runs["traced"]), judge_long_run(runs["full"], runs["traced"]),
+    return all([*(judge_long_run(runs[pair], runs[f"{pair}-traced"]) for pair in ("roomy", "full")),
                 judge_inheritance(runs["inherited"], runs["every"]), judge_speed(runs["one-step"], options)])
 
 
@@ -115,7 +125,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         options.folder = options.folder or Path(scratch)
         options.folder.mkdir(parents=True, exist_ok=True)
-        return not measure(options)
+        return not measure(options, scratch)
 
 
 if __name__ == "__main__":

@@ -16,4 +16,4 @@ total = torch.cuda.mem_get_info()[1]
 ballast = torch.empty(int(float(share) * total), dtype=torch.uint8, device="cuda")
 sys.argv = script
 runpy.run_path(script[0], run_name="__main__")
-print(f"{torch.cuda.memory_reserved() / total:.0%} full")
+print(f"{1 - torch.cuda.mem_get_info()[0] / total:.0%} full")
