@@ -17,6 +17,7 @@ static _Thread_local struct {
     struct step step; /* has no record unless the launch is to be recorded */
     struct context_counter *swapped;
     bool is_measured;
+    struct argument_room room;
 } current;
 
 uint32_t launches_recorded(void) {
@@ -51,6 +52,7 @@ void launches_begin(struct hook_launch *launch) {
     if (launch->is_cooperative)
         warn_of_mps();
     struct step *step = &current.step;
+    step->room = &current.room;
     bool captured = is_capturing(launch->stream);
     /* A captured kernel is identified now, while its handle and its caller are at hand. */
     if (!launch->function || !(captured || window_admits(launch->correlation)) ||

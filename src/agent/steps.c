@@ -30,7 +30,8 @@ void step_mark_addresses(struct step *step) {
 static bool keep_arguments(struct step *step, const struct launch_arguments *arguments) {
     const struct cubin_kernel *layout = &step->kernel->layout;
     size_t size = layout->parameter_bytes;
-    if (!(step->arguments = malloc(2 * size + 1)))
+    bool fits = step->room && 2 * size < sizeof step->room->bytes;
+    if (!(step->arguments = fits ? step->room->bytes : malloc(2 * size + 1)))
         return false;
     arguments_gather(layout, arguments, step->arguments);
     step->has_marks = false;
@@ -59,7 +60,8 @@ bool step_describe(struct step *step, const struct hook_launch *launch) {
 }
 
 void step_clear(struct step *step) {
-    free(step->arguments);
+    if (!step->room || step->arguments != step->room->bytes)
+        free(step->arguments);
     memset(step, 0, sizeof *step);
 }
 

@@ -10,6 +10,11 @@ enum step_kind {
     STEP_FILL,
 };
 
+/* For nearly all launches, which then leave the program's heap alone. */
+struct argument_room {
+    uint8_t bytes[2 * 4096 + 1];
+};
+
 struct step {
     enum step_kind kind;
     cu_graph_node node;
@@ -21,6 +26,7 @@ struct step {
     struct hook_launch launch; /* but for its arguments */
     const struct known_kernel *kernel;
     uint8_t *arguments; /* the parameter bytes, then their address marks. NULL when only tracing */
+    struct argument_room *room; /* the caller's, for those; or NULL */
     struct spool_launch record;
     bool is_chosen, has_marks;
     struct launch_class *class;
@@ -45,7 +51,8 @@ static inline size_t step_argument_bytes(const struct step *step) {
     return step->arguments ? step->kernel->layout.parameter_bytes : 0;
 }
 
-/* Fills a zeroed step. It may ask the driver about the kernel. False only if memory runs out. */
+/* Fills a step that has at most a room. It may ask the driver about the kernel. False only if
+ * memory runs out. */
 bool step_describe(struct step *step, const struct hook_launch *launch);
 /* In one run, the marks are made only when this asks for them: most launches need none. */
 void step_mark_addresses(struct step *step);

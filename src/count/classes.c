@@ -13,11 +13,19 @@ enum {
     WORD_MATTERS = UINT8_MAX, /* in `values` */
     TIME_SLACK_NS = 2000,
     TIME_SLACK_SHARE = 5,
-    MEMOS = 4096,
+    MEMO_SETS = 1024,
+    MEMO_WAYS = 4,
+    MAX_STRETCHES = 24,
+    CACHE_LINE = 64,
 };
 
 struct launch_family {
     size_t size; /* of the arguments */
+    /* They cover the mask, and are all that a launch of a known class has to read of it. */
+    uint32_t stretch_count;
+    struct stretch {
+        uint32_t begin, end;
+    } stretches[MAX_STRETCHES];
     VEC(struct launch_class *) classes;
     struct map class_by_key;
     bool has_sample;
@@ -26,9 +34,12 @@ struct launch_family {
     uint8_t *mask, *key;
 };
 
-struct class_memo {
-    uint64_t hash; /* of the family, the generation and the masked bytes */
-    struct launch_class *class;
+/* The newest first. With one way, two launches of a loop could evict each other for ever. */
+struct memo_set {
+    _Alignas(CACHE_LINE) struct class_memo {
+        uint64_t hash; /* of the family, the generation and the bytes that matter */
+        struct launch_class *class;
+    } ways[MEMO_WAYS];
 };
 
 static size_t padded(size_t size) {
@@ -78,14 +89,24 @@ static bool is_ignored(uint8_t values) {
     return values + 1 >= VALUES_TO_IGNORE_A_WORD && values != WORD_MATTERS;
 }
 
+static void cover_byte(struct launch_family *family, uint32_t at) {
+    uint32_t count = family->stretch_count;
+    if (!count || (family->stretches[count - 1].end != at && count < MAX_STRETCHES))
+        family->stretches[family->stretch_count++].begin = at;
+    family->stretches[family->stretch_count - 1].end = at + 1;
+}
+
 /* False if nothing changed. */
 static bool update_mask(struct launch_family *family) {
     bool changed = false;
+    family->stretch_count = 0;
     for (size_t i = 0; i < family->size; i++) {
         bool matters =
             !family->has_sample || (family->read[i] && !is_ignored(family->values[i / WORD]));
         changed |= matters != (family->mask[i] != 0);
         family->mask[i] = matters ? UINT8_MAX : 0;
+        if (matters)
+            cover_byte(family, i);
     }
     return changed;
 }
@@ -142,11 +163,26 @@ static struct launch_class *class_in(struct classes *classes, struct launch_fami
     return class;
 }
 
-static uint64_t memo_hash(const struct classes *classes, struct launch_family *family,
+static uint64_t memo_hash(const struct classes *classes, const struct launch_family *family,
                           const uint8_t *arguments) {
-    mask_into_key(family, arguments);
-    return hash_pair(hash_bytes(family->key, family->size, 0),
-                     hash_pair((uintptr_t)family, classes->generation));
+    uint64_t hash = hash_pair((uintptr_t)family, classes->generation);
+    for (const struct stretch *each = family->stretches;
+         each < family->stretches + family->stretch_count; each++)
+        hash = hash_pair(hash, hash_bytes(arguments + each->begin, each->end - each->begin, 0));
+    return hash;
+}
+
+static void memorize(struct classes *classes, const uint8_t *arguments,
+                     struct launch_class *class) {
+    size_t bytes = MEMO_SETS * sizeof *classes->memos;
+    if (!classes->memos && (classes->memos = aligned_alloc(CACHE_LINE, bytes)))
+        memset(classes->memos, 0, bytes);
+    if (!classes->memos)
+        return;
+    uint64_t hash = memo_hash(classes, class->family, arguments);
+    struct class_memo *ways = classes->memos[hash % MEMO_SETS].ways;
+    memmove(ways + 1, ways, (MEMO_WAYS - 1) * sizeof *ways);
+    ways[0] = (struct class_memo){hash, class};
 }
 
 struct launch_class *classes_recall(struct classes *classes, const struct launch_shape *shape,
@@ -155,8 +191,11 @@ struct launch_class *classes_recall(struct classes *classes, const struct launch
     if (!family)
         return NULL;
     uint64_t hash = memo_hash(classes, family, arguments);
-    const struct class_memo *memo = &classes->memos[hash % MEMOS];
-    return memo->hash == hash ? memo->class : NULL;
+    const struct class_memo *ways = classes->memos[hash % MEMO_SETS].ways;
+    for (size_t way = 0; way < MEMO_WAYS; way++)
+        if (ways[way].hash == hash)
+            return ways[way].class;
+    return NULL;
 }
 
 struct launch_class *classes_find(struct classes *classes, const struct launch_shape *shape,
@@ -164,10 +203,8 @@ struct launch_class *classes_find(struct classes *classes, const struct launch_s
     struct launch_family *family = family_of(classes, shape, size);
     struct launch_class *class =
         family ? class_in(classes, family, shape->kernel, arguments) : NULL;
-    if (class && (classes->memos || (classes->memos = calloc(MEMOS, sizeof *classes->memos)))) {
-        uint64_t hash = memo_hash(classes, family, arguments);
-        classes->memos[hash % MEMOS] = (struct class_memo){hash, class};
-    }
+    if (class)
+        memorize(classes, arguments, class);
     return class;
 }
 

@@ -47,7 +47,7 @@ struct classes {
     void (*merged)(uint32_t id, uint32_t into);
     VEC(struct launch_family *) families;
     struct map family_by_shape, count_by_kernel;
-    struct class_memo *memos;
+    struct memo_set *memos;
     size_t bytes;
     uint32_t last_id;
     uint64_t generation; /* rises whenever a launch might fall into another class than before */

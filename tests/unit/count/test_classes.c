@@ -127,6 +127,40 @@ static void only_a_kernels_first_classes_are_free(void **state) {
                          rounds < FREE_CLASSES_PER_KERNEL ? SAMPLE_FIRST : SAMPLE_ANOTHER);
 }
 
+static void every_byte_that_was_read_is_recalled_by(void **state) {
+    (void)state;
+    enum {
+        LARGE = 600
+    };
+    uint8_t bytes[2 * LARGE] = {0}, was_read[LARGE];
+    struct launch_shape shape = {.kernel = 1};
+    for (int at = 0; at < LARGE; at++)
+        was_read[at] = at % 7 < 3;
+    struct launch_class *class = classes_find(&classes, &shape, bytes, LARGE);
+    classes_learn(&classes, class, &(struct counts){0}, was_read, false);
+    assert_ptr_equal(classes_find(&classes, &shape, bytes, LARGE), class);
+    for (int at = 0; at < LARGE; bytes[at++] = 0) {
+        bytes[at] = 1;
+        if (was_read[at])
+            assert_null(classes_recall(&classes, &shape, bytes, LARGE));
+        else
+            assert_ptr_equal(classes_find(&classes, &shape, bytes, LARGE), class);
+    }
+}
+
+static void nearly_all_launches_of_a_long_loop_are_recalled(void **state) {
+    (void)state;
+    enum {
+        LAUNCHES = 1000
+    };
+    uint32_t recalled = 0, words[2 * SIZE / sizeof(uint32_t)] = {0};
+    for (words[0] = 0; words[0] < LAUNCHES; words[0]++)
+        classes_find(&classes, &(struct launch_shape){0}, (uint8_t *)words, SIZE);
+    for (words[0] = 0; words[0] < LAUNCHES; words[0]++)
+        recalled += !!classes_recall(&classes, &(struct launch_shape){0}, (uint8_t *)words, SIZE);
+    assert_in_range(recalled, LAUNCHES * 95 / 100, LAUNCHES);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(an_address_matters_by_alignment_and_aliasing, begin),
@@ -137,6 +171,8 @@ int main(void) {
         cmocka_unit_test_setup(an_ignored_word_matters_again_once_a_sample_differs, begin),
         cmocka_unit_test_setup(work_that_follows_data_is_sampled_in_a_row, begin),
         cmocka_unit_test_setup(only_a_kernels_first_classes_are_free, begin),
+        cmocka_unit_test_setup(every_byte_that_was_read_is_recalled_by, begin),
+        cmocka_unit_test_setup(nearly_all_launches_of_a_long_loop_are_recalled, begin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
