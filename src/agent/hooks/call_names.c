@@ -1,6 +1,5 @@
 #include "agent/hooks/call_names.h"
 
-#include "base/files.h"
 #include "base/vec.h"
 
 #include <stdio.h>
@@ -133,9 +132,6 @@ struct call_meaning call_meaning_of(const char *name) {
     bool is_driver_call = strncmp(name, "cuda", 4) != 0;
     meaning.may_enqueue = is_driver_call && meaning.worth_timing && !strstr(name, "Synchronize") &&
                           !strstr(name, "Query");
-    meaning.lends_correlation = starts_with(name, "cudaLaunch") ||
-                                starts_with(name, "cudaGraphLaunch") ||
-                                starts_with(name, "cudaProfilerSt");
     snprintf(meaning.name, sizeof meaning.name, "%.*s", (int)strcspn(name, "_"), name);
     return meaning;
 }

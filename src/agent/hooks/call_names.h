@@ -43,9 +43,7 @@ struct call_meaning {
     bool per_thread_stream; /* stream 0 means the thread's own */
     bool worth_timing;
     bool may_enqueue; /* or allocate, or free */
-    bool
-        lends_correlation; /* CUPTI gives its driver call the right one only if it is watched too */
-    char name[64];         /* as users write it: no _v2, _ptsz or leading underscores */
+    char name[64];    /* as users write it: no _v2, _ptsz or leading underscores */
 };
 
 struct call_meaning call_meaning_of(const char *name);

@@ -165,9 +165,8 @@ static bool is_timed(const struct call_meaning *meaning) {
 bool calls_matter(const struct call_meaning *meaning) {
     enum call_role role = meaning->role;
     if (!watch.wishes.launches)
-        return role == CALL_PROFILER_START || role == CALL_PROFILER_STOP || role == CALL_WAIT ||
-               (meaning->lends_correlation && strstr(meaning->name, "Profiler"));
-    return role != CALL_OTHER || is_timed(meaning) || meaning->lends_correlation ||
+        return role == CALL_PROFILER_START || role == CALL_PROFILER_STOP || role == CALL_WAIT;
+    return role != CALL_OTHER || is_timed(meaning) ||
            (watch.wishes.enqueuing && meaning->may_enqueue);
 }
 
