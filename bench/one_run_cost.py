@@ -2,6 +2,7 @@
 """What counting in one run costs GPT-2, as ratios to `cuprobe trace` and to ncu. Exits 0 when all targets are met."""
 import argparse
 import csv
+import fcntl
 import os
 import re
 import sqlite3
@@ -9,7 +10,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,22 +95,27 @@ def judge_speed(every: Run, options: argparse.Namespace) -> bool:
 
 
 def measure(options: argparse.Namespace, scratch: str) -> bool:
-    def in_turn(ballast: float) -> list[str]:
-        return [str(BENCH / "workloads/in_turn.py"), f"{scratch}/turn", str(ballast)]
+    def in_turn(queue: str, ballast: float) -> list[str]:
+        return [str(BENCH / "workloads/in_turn.py"), f"{scratch}/{queue}", str(ballast)]
 
     def in_step(role: str, pair: str) -> list[str]:
         os.mkfifo(f"{scratch}/{pair}.{role}")
         return [str(BENCH / "workloads/in_step.py"), role, f"{scratch}/{pair}", str(GPT2),
                 "--steps", str(options.steps), "--warmup", "0"]
 
-    alone, few = [*in_turn(0), str(GPT2)], ["--layers", "2", "--steps", "4"]
+    alone, few = [*in_turn("short", 0), str(GPT2)], ["--layers", "2", "--steps", "4"]
     count, every = ["roofline", "--no-roofs"], ["roofline", "--no-roofs", "--every-launch"]
     plans = {"one-step": (every, alone + ONE_STEP), "inherited": (count, alone + few), "every": (every, alone + few)}
+    short = list(plans)
     for pair, ballast in (("roomy", 0.0), ("full", BALLAST)):
-        plans[pair] = (count, in_turn(ballast) + in_step("lead", pair))
-        plans[f"{pair}-traced"] = (["trace"], in_step("follow", pair))
-    with ThreadPoolExecutor(len(plans)) as pool:
+        # The traced run goes first, so that it has its memory before a snapshot takes what is free.
+        plans[f"{pair}-traced"] = (["trace"], in_step("first", pair))
+        plans[pair] = (count, in_turn("long", ballast) + in_step("second", pair))
+    # The long runs wait, since whichever run comes first reads cuBLAS and cuDNN from the disk.
+    with ThreadPoolExecutor(len(plans)) as pool, open(f"{scratch}/long", "w") as queue:
+        fcntl.flock(queue, fcntl.LOCK_EX)
         started = {name: pool.submit(profile, options, name, *plan) for name, plan in plans.items()}
+        wait([started[name] for name in short])
     runs = {name: future.result() for name, future in started.items()}
     return all([*(judge_long_run(runs[pair], runs[f"{pair}-traced"]) for pair in ("roomy", "full")),
                 judge_inheritance(runs["inherited"], runs["every"]), judge_speed(runs["one-step"], options)])

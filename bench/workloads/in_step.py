@@ -1,4 +1,4 @@
-"""in_step.py lead|follow FIFOS SCRIPT...: two runs of gpt2_train.py take turns, ten steps at a time.
+"""in_step.py first|second FIFOS SCRIPT...: two runs of gpt2_train.py take turns, ten steps at a time.
 
 A shared host changes speed from second to second, and so slows both alike. Their clocks stop while they wait.
 """
@@ -14,8 +14,14 @@ import torch._dynamo  # which an optimizer would import in its turn
 STEPS_IN_A_TURN = 10
 
 _, role, fifos, *script = sys.argv
-mine, theirs = (os.open(f"{fifos}.{name}", os.O_RDWR) for name in (role, "follow" if role == "lead" else "lead"))
+ends = {name: os.open(f"{fifos}.{name}", os.O_RDONLY if name == role else os.O_WRONLY) for name in ("first", "second")}
+mine, theirs = ends.pop(role), ends.popitem()[1]
 real_clock, real_push, steps, waited = time.perf_counter, torch.cuda.nvtx.range_push, itertools.count(1), 0.0
+
+
+def await_turn() -> None:
+    if not os.read(mine, 1):
+        sys.exit("the other run has failed")
 
 
 def push(name: str) -> object:
@@ -24,16 +30,17 @@ def push(name: str) -> object:
         torch.cuda.synchronize()
         start = real_clock()
         os.write(theirs, b".")
-        os.read(mine, 1)
+        await_turn()
         waited += real_clock() - start
     return real_push(name)
 
 
 time.perf_counter, torch.cuda.nvtx.range_push = lambda: real_clock() - waited, push
-if role == "follow":
-    os.read(mine, 1)
+if role == "second":
+    await_turn()
 sys.argv = script
 runpy.run_path(script[0], run_name="__main__")
 os.write(theirs, b".")
-if role == "lead":
+if role == "first":
     os.read(mine, 1)
+    os.read(mine, 1)  # until the other has said how full the card is, and ended
