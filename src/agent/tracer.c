@@ -66,15 +66,25 @@ void tracer_dropped(uint64_t records) {
     SPOOL_WRITE(session.spool, SPOOL_DROPPED, &dropped);
 }
 
+static void tell_attributes(cu_device handle) {
+    struct spool_attributes record = {.ordinal = handle};
+    for (int i = 1; i < DEVICE_ATTRIBUTE_LIMIT; i++)
+        record.attributes.is_known[i] =
+            session.driver.cuDeviceGetAttribute(&record.attributes.value[i], i, handle) == CU_OK;
+    SPOOL_WRITE(session.spool, SPOOL_ATTRIBUTES, &record);
+}
+
 static void describe(cu_device handle) {
     if ((size_t)handle >= COUNT_OF(devices) || atomic_exchange(&devices[handle].described, true))
         return;
     struct spool_device record = {.ordinal = handle};
     struct error error;
-    if (driver_describe_device(&session.driver, handle, &record.device, &error))
-        SPOOL_WRITE(session.spool, SPOOL_DEVICE, &record);
-    else
+    if (!driver_describe_device(&session.driver, handle, &record.device, &error)) {
         session_problem(error.message, false);
+        return;
+    }
+    SPOOL_WRITE(session.spool, SPOOL_DEVICE, &record);
+    tell_attributes(handle);
 }
 
 void tracer_note_device(void) {

@@ -47,18 +47,18 @@ static int64_t round_up(int64_t amount, int64_t grain) {
     return (amount + grain - 1) / grain * grain;
 }
 
-static int64_t blocks_by_registers(const struct multiprocessor *sm, int64_t registers,
+static int64_t blocks_by_registers(const struct multiprocessor *sm, int64_t per_warp,
                                    int64_t warps) {
-    if (!registers)
-        return UNKNOWN;
-    int64_t per_warp = round_up(registers * WARP_THREADS, REGISTER_GRAIN);
-    return SM_REGISTERS / sm->partitions / per_warp * sm->partitions / warps;
+    return per_warp ? SM_REGISTERS / sm->partitions / per_warp * sm->partitions / warps : UNKNOWN;
 }
 
 /* From Ampere on, the driver keeps 1 KiB of each block's shared memory for itself. */
-static int64_t blocks_by_shared_memory(const struct multiprocessor *sm, int64_t bytes) {
-    int64_t per_block = sm->architecture >= 80 ? round_up(bytes + KIB, 128) : round_up(bytes, 256);
-    return per_block ? (int64_t)sm->shared_kib * KIB / per_block : UNKNOWN;
+static void fit_shared_memory(const struct multiprocessor *sm, int64_t bytes,
+                              struct occupancy *fit) {
+    fit->drivers_shared = sm->architecture >= 80 ? KIB : 0;
+    fit->block_shared = round_up(bytes + fit->drivers_shared, sm->architecture >= 80 ? 128 : 256);
+    fit->blocks_allowed[LIMIT_SHARED_MEMORY] =
+        fit->block_shared ? (int64_t)sm->shared_kib * KIB / fit->block_shared : UNKNOWN;
 }
 
 static bool is_within(int64_t amount, int64_t most) {
@@ -75,19 +75,31 @@ static bool can_launch(const struct multiprocessor *sm, const struct report_shap
 
 struct occupancy occupancy_of(const struct report_shape *shape,
                               const struct report_device *device) {
-    static const struct occupancy unknown = {
-        {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN}, UNKNOWN, UNKNOWN, UNKNOWN, NAN, NAN, LIMIT_COUNT};
+    static const struct occupancy unknown = {{UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN},
+                                             UNKNOWN,
+                                             UNKNOWN,
+                                             UNKNOWN,
+                                             UNKNOWN,
+                                             UNKNOWN,
+                                             UNKNOWN,
+                                             UNKNOWN,
+                                             NAN,
+                                             NAN,
+                                             LIMIT_COUNT};
     const struct multiprocessor *sm = multiprocessor_of(device);
     if (!sm || !shape || !can_launch(sm, shape))
         return unknown;
     int64_t warps = round_up((int64_t)shape_volume(shape->block), WARP_THREADS) / WARP_THREADS;
-    struct occupancy fit = {.max_warps_per_sm = sm->warps, .limit = LIMIT_WARPS};
+    int64_t warp_registers = round_up(shape->registers * WARP_THREADS, REGISTER_GRAIN);
+    struct occupancy fit = {.max_warps_per_sm = sm->warps,
+                            .partitions = sm->partitions,
+                            .block_registers = warps * warp_registers,
+                            .limit = LIMIT_WARPS};
     int64_t *allowed = fit.blocks_allowed;
     allowed[LIMIT_WARPS] = sm->warps / warps;
     allowed[LIMIT_BLOCKS] = sm->blocks;
-    allowed[LIMIT_REGISTERS] = blocks_by_registers(sm, shape->registers, warps);
-    allowed[LIMIT_SHARED_MEMORY] =
-        blocks_by_shared_memory(sm, shape->static_shared + shape->dynamic_shared);
+    allowed[LIMIT_REGISTERS] = blocks_by_registers(sm, warp_registers, warps);
+    fit_shared_memory(sm, shape->static_shared + shape->dynamic_shared, &fit);
     for (enum occupancy_limit limit = 0; limit < LIMIT_COUNT; limit++)
         if (allowed[limit] != UNKNOWN && allowed[limit] < allowed[fit.limit])
             fit.limit = limit;

@@ -16,8 +16,11 @@ enum occupancy_limit {
 struct occupancy {
     int64_t blocks_allowed[LIMIT_COUNT]; /* UNKNOWN too for a resource that is not used */
     int64_t blocks_per_sm, warps_per_sm, max_warps_per_sm;
-    double share; /* of the warps that an SM can hold */
-    double waves; /* the grid, in loads of the whole GPU */
+    int64_t partitions;                    /* of an SM, each with a warp scheduler */
+    int64_t block_registers, block_shared; /* as allocated, in whole grains */
+    int64_t drivers_shared;                /* the part of that which the driver keeps */
+    double share;                          /* of the warps that an SM can hold */
+    double waves;                          /* the grid, in loads of the whole GPU */
     enum occupancy_limit limit;
 };
 

@@ -16,6 +16,16 @@ struct device {
     uint64_t memory_bytes;
 };
 
+enum {
+    DEVICE_ATTRIBUTE_LIMIT = 160
+};
+
+/* What cuDeviceGetAttribute says, by CUDA's numbers. */
+struct device_attributes {
+    int32_t value[DEVICE_ATTRIBUTE_LIMIT];
+    uint8_t is_known[DEVICE_ATTRIBUTE_LIMIT];
+};
+
 /* X(ID, name). The first three are in bytes a second, the rest in operations a second. */
 #define ROOF_LIST(X)                                                                               \
     X(DRAM, dram)                                                                                  \

@@ -264,6 +264,12 @@ static void take_device(struct timed_process *process, const struct spool_device
     release_held(process, true);
 }
 
+static void take_attributes(struct timed_process *process, const struct spool_attributes *record) {
+    const struct used_device *device = device_at(process, record->ordinal);
+    if (device)
+        store_set_attributes(process->store, device->row, &record->attributes);
+}
+
 static void take_launch(struct timed_process *process, const struct spool_launch *launch) {
     const struct source_kernel *kernel = source_kernel(&process->source, launch->kernel);
     if (launch->treatment == LAUNCH_STOOD_IN)
@@ -350,6 +356,9 @@ static void take_record(void *context, const struct spool_record *record) {
     switch (record->type) {
     case SPOOL_DEVICE:
         take_device(process, payload);
+        break;
+    case SPOOL_ATTRIBUTES:
+        take_attributes(process, payload);
         break;
     case SPOOL_CALL:
         take_call(process, payload);

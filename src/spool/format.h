@@ -50,7 +50,8 @@ struct spool_frame {
     X(PROBLEM, problem)                                                                            \
     X(DROPPED, dropped)                                                                            \
     X(END, end)                                                                                    \
-    X(READINGS, readings)
+    X(READINGS, readings)                                                                          \
+    X(ATTRIBUTES, attributes)
 
 enum spool_type {
     SPOOL_NONE,
@@ -83,6 +84,12 @@ struct spool_backend {
 struct spool_device {
     uint32_t ordinal, unused;
     struct device device;
+};
+
+/* Follows its SPOOL_DEVICE. */
+struct spool_attributes {
+    uint32_t ordinal, unused;
+    struct device_attributes attributes;
 };
 
 /* One for each pair of code and name. */

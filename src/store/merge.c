@@ -26,6 +26,7 @@ static const struct table_plan {
     {"files", true, "path || ':' || ifnull(text, '')"},
     {"metrics", true, "name"},
     {"warnings"},
+    {"device_attributes"},
     {"checks"},
     {"roofs"},
     {"launches", true},

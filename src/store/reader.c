@@ -85,6 +85,16 @@ static void load_device_check(struct report *report, struct cursor *row) {
     device->self_test = cursor_kept_text(row);
 }
 
+static void load_attribute(struct report *report, struct cursor *row) {
+    struct report_device *device = CURSOR_REFERENCE(row, TABLE_DEVICES, report->devices);
+    cursor_require(row, device);
+    int64_t attribute = cursor_number(row), value = cursor_number(row);
+    if (!device || attribute < 0 || attribute >= DEVICE_ATTRIBUTE_LIMIT || value != (int32_t)value)
+        return;
+    device->attributes.value[attribute] = (int32_t)value;
+    device->attributes.is_known[attribute] = true;
+}
+
 static void load_kernel(struct report *report, struct cursor *row) {
     struct report_kernel kernel;
     cursor_id(row, TABLE_KERNELS);
@@ -200,10 +210,15 @@ static const struct loader line_loaders[] = {
                 " ORDER BY kernel_id"},
 };
 
-static const struct loader check_loader = {load_device_check,
-                                           "SELECT device_id, on_hardware, self_test FROM checks"};
-static const struct loader option_loader = {
-    load_peer_option, "SELECT tool, name, value FROM peer_options ORDER BY id"};
+static const struct {
+    const char *table; /* which an older report may lack */
+    struct loader loader;
+} added_tables[] = {
+    {"checks", {load_device_check, "SELECT device_id, on_hardware, self_test FROM checks"}},
+    {"device_attributes",
+     {load_attribute, "SELECT device_id, attribute, value FROM device_attributes"}},
+    {"peer_options", {load_peer_option, "SELECT tool, name, value FROM peer_options ORDER BY id"}},
+};
 
 static bool load_tables(struct report *report, struct error *error) {
     if (!load_each(report, loaders, COUNT_OF(loaders), error))
@@ -211,11 +226,10 @@ static bool load_tables(struct report *report, struct error *error) {
     if (source_has_table(report->source, "lines") &&
         !load_each(report, line_loaders, COUNT_OF(line_loaders), error))
         return false;
-    if (source_has_table(report->source, "checks") && !load_each(report, &check_loader, 1, error))
-        return false;
-    if (source_has_table(report->source, "peer_options") &&
-        !load_each(report, &option_loader, 1, error))
-        return false;
+    for (size_t i = 0; i < COUNT_OF(added_tables); i++)
+        if (source_has_table(report->source, added_tables[i].table) &&
+            !load_each(report, &added_tables[i].loader, 1, error))
+            return false;
     if (!readings_load(report, error))
         return false;
     return report->run.mode ||

@@ -36,7 +36,8 @@ struct report_device {
     const char *uuid, *name;
     int64_t major, minor, sm_count, sm_clock_khz, memory_clock_khz, memory_bytes, l2_bytes,
         cuda_version;
-    int64_t ordinal;         /* CUDA's number, or else its place in the report */
+    int64_t ordinal; /* CUDA's number, or else its place in the report */
+    struct device_attributes attributes;
     double roof[ROOF_COUNT]; /* 0: not measured */
     bool busy;
     const char *self_test;    /* NULL if the report does not say how counting was checked */

@@ -58,6 +58,14 @@ CREATE TABLE devices (
     ordinal INTEGER -- CUDA's number for it, in the first process that used it
 );
 
+-- What cuDeviceGetAttribute said.
+CREATE TABLE device_attributes (
+    device_id INTEGER NOT NULL REFERENCES devices,
+    attribute INTEGER NOT NULL, -- a CUdevice_attribute
+    value INTEGER NOT NULL,
+    PRIMARY KEY (device_id, attribute)
+) WITHOUT ROWID;
+
 -- How far counting on a GPU can be trusted.
 CREATE TABLE checks (
     device_id INTEGER PRIMARY KEY REFERENCES devices,

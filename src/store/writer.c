@@ -21,6 +21,7 @@ enum statement {
     ADD_PROCESS,
     SET_PROCESS,
     ADD_DEVICE,
+    ADD_ATTRIBUTE,
     SET_CHECK,
     CLEAR_ROOFS,
     ADD_ROOF,
@@ -53,6 +54,7 @@ static const char *const statement_sql[STATEMENT_COUNT] = {
     [ADD_PROCESS] = "INSERT INTO processes (run_id) VALUES (?)",
     [SET_PROCESS] = "REPLACE INTO processes VALUES (?,1,?,?,?,?,?,?,?,?,?,NULL)",
     [ADD_DEVICE] = "INSERT INTO devices VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?)",
+    [ADD_ATTRIBUTE] = "INSERT OR IGNORE INTO device_attributes VALUES (?,?,?)",
     [SET_CHECK] = "REPLACE INTO checks VALUES (?,?,?)",
     [CLEAR_ROOFS] = "DELETE FROM roofs WHERE device_id = ?",
     [ADD_ROOF] = "INSERT INTO roofs VALUES (?,?,?,?,?,?,?,?)",
@@ -303,6 +305,14 @@ store_id store_add_device(struct store_writer *writer, const struct device *devi
                                unless_zero(device->memory_bus_bits), unless_zero(device->l2_bytes),
                                unless_zero(device->memory_bytes), unless_zero(device->cuda_version),
                                number(ordinal)));
+}
+
+void store_set_attributes(struct store_writer *writer, store_id device,
+                          const struct device_attributes *attributes) {
+    for (int i = 0; i < DEVICE_ATTRIBUTE_LIMIT; i++)
+        if (attributes->is_known[i])
+            execute(writer, ADD_ATTRIBUTE,
+                    VALUES(number(device), number(i), number(attributes->value[i])));
 }
 
 store_id store_add_kernel(struct store_writer *writer, uint64_t code_hash, const char *mangled) {

@@ -115,6 +115,8 @@ void store_add_range(struct store_writer *writer, const struct store_range *row)
 void store_add_pause(struct store_writer *writer, store_id process, struct store_span span);
 store_id store_add_file(struct store_writer *writer, const char *path, const char *text);
 void store_add_line(struct store_writer *writer, const struct store_line *row);
+void store_set_attributes(struct store_writer *writer, store_id device,
+                          const struct device_attributes *attributes);
 void store_set_check(struct store_writer *writer, store_id device, bool on_hardware,
                      const char *self_test);
 void store_set_roofs(struct store_writer *writer, store_id device, const struct roofs *roofs);

@@ -1,6 +1,9 @@
 """`cuprobe ncu`."""
 import csv
 import re
+import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from made_report import ROOT, reference_launches
@@ -8,7 +11,6 @@ from made_report import ROOT, reference_launches
 GPT2 = ROOT / "examples/gpt2.cuprobe"
 FFMA = "sm__sass_thread_inst_executed_op_ffma_pred_on.sum"
 RAW = ("--csv", "--page", "raw")
-UNASKED = re.compile("launch__|device__attribute_|sm__maximum_warps")
 LAUNCH_COLUMNS = ["ID", "Process ID", "Process Name", "Host Name", "Kernel Name", "Context", "Stream", "Block Size",
                   "Grid Size", "Device", "CC"]
 # Each launch does as many multiply-adds a thread as its place among all.
@@ -53,7 +55,8 @@ def test_real_counts_are_ncus_under_ncus_names(machine):
     metrics = [name for name in theirs[0] if "_pred_on" in name or "ops_path" in name]
     result = machine.cuprobe("ncu", "-i", GPT2, *RAW, "--print-kernel-base=mangled", "--metrics", ",".join(metrics))
     units, *ours = table(result.stdout)
-    assert [name for name in units if not UNASKED.match(name)] == LAUNCH_COLUMNS + metrics and result.stderr == ""
+    assert [name for name in units if name.endswith(".sum") and "profiler__" not in name] == metrics
+    assert list(units)[:11] == LAUNCH_COLUMNS and result.stderr == ""
     compared = ["ID", "Kernel Name", "Block Size", "Grid Size", *metrics]
     assert [{name: row[name] for name in compared} for row in ours] == [
         {name: value.replace(",", "") if name in metrics else value for name, value in row.items() if name in ours[0]}
@@ -174,7 +177,11 @@ def test_files_are_not_lost(machine):
 
 def test_every_listed_metric_and_section_can_be_asked_for(machine):
     metrics = [line.split()[0] for line in machine.cuprobe("ncu", "--query-metrics").stdout.splitlines()]
-    row = table(machine.cuprobe("ncu", "-i", GPT2, *RAW, "-k",
+    whole = shutil.copy(GPT2, machine.root / "whole.cuprobe")
+    with closing(sqlite3.connect(whole)) as database, database:  # the example is older than this table
+        database.execute("CREATE TABLE device_attributes (device_id, attribute, value)")
+        database.executemany("INSERT INTO device_attributes VALUES (1, ?, 64)", [(number,) for number in range(160)])
+    row = table(machine.cuprobe("ncu", "-i", whole, *RAW, "-k",
                 "regex:SoftMaxForward", "--metrics", ",".join(metrics)).stdout)[1]
     assert len(metrics) > 80 and [name for name in metrics if row[name] == "n/a"] == []
     for section in machine.cuprobe("ncu", "--list-sections").stdout.split():

@@ -96,7 +96,7 @@ def test_the_listing(machine):
         return [line.split()[0] for line in machine.cuprobe("metrics", *words).stdout.splitlines()]
 
     assert len(names()) == 6 and names("t_bytes") == ["lts__t_bytes", "l1tex__t_bytes"]
-    assert names("lts__t_bytes") == ["lts__t_bytes.avg", "lts__t_bytes.sum", "lts__t_bytes.sum.per_second"]
+    assert names("lts__t_bytes") == [f"lts__t_bytes.{part}" for part in ("avg", "max", "min", "sum", "sum.per_second")]
     for words, complaint in ((["dram_byte"], "did you mean dram__bytes?"), (["--chip", "XX1"], "chip XX1")):
         result = machine.cuprobe("metrics", *words)
         assert result.returncode == 1 and complaint in result.stderr

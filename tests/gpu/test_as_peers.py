@@ -18,17 +18,32 @@ def table(*command):
     return list(csv.DictReader(line for line in output.splitlines() if line.startswith('"')))
 
 
+def both_tables(cuprobe, *flags):
+    flags = ["--clock-control", "none", "--csv", *flags]
+    return ([{name: value.replace(",", "") for name, value in row.items() if name != "Process ID"}
+             for row in table(*tool, *flags)] for tool in ([cuprobe, "ncu"], ["ncu"]))
+
+
 @pytest.mark.skipif(not shutil.which("ncu"), reason="ncu is not installed")
 @pytest.mark.parametrize("page", ["details", "raw"])
 def test_the_same_flags_give_the_same_csv_as_ncu(cuprobe, compiled, page):
-    flags = ["--clock-control", "none", "--metrics", COUNTS, "--csv", "--page", page, "-s", "1", compiled("kernels")]
-    ours, theirs = ([{name: value.replace(",", "") for name, value in row.items() if name != "Process ID"}
-                     for row in table(*tool, *flags)] for tool in ([cuprobe, "ncu"], ["ncu"]))
-    # ncu's raw page also lists attributes that cuprobe does not record.
-    shared = [name for name in theirs[0] if name in ours[0] or page == "details"]
-    assert list(ours[0]) == shared and len(ours) == len(theirs) >= 7
-    assert [(name, mine[name], row[name]) for mine, row in zip(ours, theirs) for name in shared
+    ours, theirs = both_tables(cuprobe, "--metrics", COUNTS, "--page", page, "-s", "1", compiled("kernels"))
+    assert list(ours[0]) == list(theirs[0]) and len(ours) == len(theirs) >= 7
+    listed = subprocess.check_output([cuprobe, "ncu", "--query-metrics"], text=True).split()
+    served = [name for name in theirs[0] if "__" not in name or name in listed]
+    print(f"{len(served)} of {len(theirs[0])} columns have values")
+    assert [(name, mine[name], row[name]) for mine, row in zip(ours, theirs) for name in served
             if mine[name] != row[name]] == []
+    assert {value for name, value in ours[-1].items() if name not in served} <= {"n/a"}
+
+
+@pytest.mark.skipif(not shutil.which("ncu"), reason="ncu is not installed")
+def test_the_raw_page_has_every_roll_up_of_a_hardware_metric(cuprobe, compiled):
+    ours, theirs = both_tables(cuprobe, "--metrics", f"{COUNTS},dram__bytes_read.sum", "--page", "raw", "-c", "1",
+                               compiled("kernels"))
+    assert list(ours[0].items()) == list(theirs[0].items())
+    for name in ("dram__bytes_read.sum", "dram__bytes_read.avg", "dram__bytes_read.max"):
+        assert float(ours[1][name]) == pytest.approx(float(theirs[1][name]), rel=0.05)
 
 
 def test_nvprof_counts_a_matrix_product(cuprobe, compiled):

@@ -171,6 +171,14 @@ def test_error_names_have_their_numbers(headers, table, column, prefix):
     assert len(theirs) > 30 and theirs == {name: ours[name] for name in theirs}
 
 
+def test_device_attributes_have_their_numbers(headers):
+    ours = re.findall(r'\{(\d+), "(\w+)"\}', (SOURCE / "output/peers/ncu_attributes.c").read_text())
+    declared = compile_c(headers, "#include <cuda.h>", "-E").stdout
+    theirs = dict(re.findall(r"CU_DEVICE_ATTRIBUTE_(\w+)\s*=\s*(\d+)", declared))
+    shared = {name: number for number, name in ours if name.upper() in theirs}
+    assert len(shared) > 120 and shared == {name: theirs[name.upper()] for name in shared}
+
+
 def test_the_preloaded_library_covers_every_call_that_enqueues(headers):
     ours = compile_c(headers, '#include "preload/linked.h"\n#define X(name) name\nLINKED_FUNCTIONS(X)', "-E", "-P")
     theirs = compile_c(headers, "#include <cuda.h>", "-E", "-P", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM")

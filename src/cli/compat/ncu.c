@@ -1,9 +1,11 @@
 #include "output/peers/ncu.h"
 
 #include "base/files.h"
+#include "base/levels.h"
 #include "cli/compat/ncu_flags.h"
 #include "cli/compat/request.h"
 #include "cli/compat/selection.h"
+#include "output/peers/ncu_unasked.h"
 #include "output/summary.h"
 
 #include <inttypes.h>
@@ -100,7 +102,8 @@ static bool print_launches(struct job *job, const struct profile *profile, launc
     relay_say_warnings(profile, metrics_need_counting(&job->request.chosen) ? launches : NULL);
     if (!launches->count)
         fputs("==WARNING== No kernels were profiled.\n", job->log);
-    if (job->layout.is_raw && !ncu_raw_page_add(&job->request.catalogue, &job->request.chosen))
+    if (!ncu_add_unasked(&job->request.catalogue, profile->report, job->layout.is_raw,
+                         &job->request.chosen))
         return FAIL_NO_MEMORY(error);
     return !launches->count ||
            ncu_print(profile, launches, &job->request.chosen, job->layout, job->log, error);
@@ -144,17 +147,29 @@ static bool show_run(void *context, const char *path, struct error *error) {
     return done;
 }
 
+static bool needs_hardware(const struct metric *metric) {
+    return metric->quantity == QUANTITY_MISSING && !starts_with(metric->name, "launch__");
+}
+
 /* Not for the default set: nobody who types plain `ncu` expects the program to run twice. */
 static bool relay_hardware_metrics(const struct job *job, struct relay *relay) {
-    bool any = false;
+    size_t count = 0;
+    VEC_EACH (metric, &job->request.chosen)
+        count += needs_hardware(metric);
+    if (!count || !names_metrics(job->line))
+        return false;
+    bool has_room = count * ROLL_UP_COUNT <= MAX_METRICS - LEVEL_COUNT;
     VEC_EACH (metric, &job->request.chosen) {
-        if (metric->quantity == QUANTITY_MISSING && names_metrics(job->line) &&
-            !starts_with(metric->name, "launch__")) {
-            relay_add(relay, "metrics", metric->name);
-            any = true;
-        }
+        if (!needs_hardware(metric))
+            continue;
+        struct metric other = *metric;
+        relay_add(relay, "metrics", metric->name);
+        bool shows_others = has_room && ncu_shows_roll_ups(metric, job->layout.is_raw);
+        for (size_t i = 0; shows_others && i < ROLL_UP_COUNT && ncu_roll_up(&other, i); i++)
+            if (strcmp(other.name, metric->name) != 0)
+                relay_add(relay, "metrics", other.name);
     }
-    return any;
+    return true;
 }
 
 static bool fill_relay(const struct job *job, struct relay *relay, struct error *error) {
@@ -233,7 +248,8 @@ static int list(struct job *job) {
         return say_failure(&error, EXIT_MISUSE);
     VEC_EACH (metric,
               peer_value(job->line, NCU_QUERY) ? &job->request.catalogue : &job->request.chosen)
-        fprintf(job->log, "%-66s %-16s %s\n", metric->name, metric->unit, metric->label);
+        if (metric->quantity != QUANTITY_UNRECORDED)
+            fprintf(job->log, "%-66s %-16s %s\n", metric->name, metric->unit, metric->label);
     return EXIT_SUCCESS;
 }
 

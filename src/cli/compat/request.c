@@ -119,7 +119,7 @@ static bool choose_matching(struct metric_request *request, const char *expressi
         char base[sizeof metric->name];
         snprintf(base, sizeof base, "%.*s", (int)strcspn(metric->name, "."), metric->name);
         if (!regexec(&regex, metric->name, 0, NULL, 0) ||
-            (!metric->is_rate && !regexec(&regex, base, 0, NULL, 0)))
+            (!metric->is_rate && !metric->per_sm && !regexec(&regex, base, 0, NULL, 0)))
             found = done = done && choose(request, metric, error);
     }
     regfree(&regex);
@@ -145,8 +145,11 @@ bool request_ncu_metric(void *context, const char *name, struct error *error) {
         return FAIL(error, "%.200s needs hardware counters; name the metrics one by one", name);
     if (!is_a_name(name))
         return refuse(request, name, error);
-    if (metrics_find(&request->catalogue, name))
-        return choose_known(request, name, error);
+    const struct metric *known = metrics_find(&request->catalogue, name);
+    if (known && known->quantity == QUANTITY_UNRECORDED)
+        note(request, "%s is n/a, since cuprobe does not record it", name);
+    if (known)
+        return choose(request, known, error);
 
     int base = (int)strcspn(name, ".");
     bool lacks_guard = strstr(name, INSTRUCTIONS) && !strstr(name, GUARDED);
@@ -156,11 +159,14 @@ bool request_ncu_metric(void *context, const char *name, struct error *error) {
     if (lacks_guard)
         note(request, "ncu has no metric %s: the name lacks " GUARDED ". It is read as %s", name,
              whole);
-    if (metrics_find(&request->catalogue, whole))
-        return choose_known(request, whole, error);
-    return is_hardware_name(request, whole)
-               ? choose_missing(request, starts_with(name, "launch__") ? name : whole, error)
-               : refuse(request, name, error);
+    known = metrics_find(&request->catalogue, whole);
+    if (!known && !is_hardware_name(request, whole))
+        return refuse(request, name, error);
+    const char *meant = starts_with(name, "launch__") ? name : whole;
+    if (!(known ? choose(request, known, error) : choose_missing(request, meant, error)))
+        return false;
+    ((struct metric *)metrics_find(&request->chosen, meant))->wants_roll_ups |= !name[base];
+    return true;
 }
 
 bool request_complete_flops(struct metric_request *request, struct error *error) {

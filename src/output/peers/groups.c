@@ -6,8 +6,6 @@
 
 uint64_t launch_group_key(const struct report_launch *launch, enum launch_grouping grouping) {
     const struct report_shape *shape = launch->shape;
-    if (grouping == GROUP_BY_LAUNCH)
-        return (uintptr_t)launch;
     uint64_t key = hash_pair((uintptr_t)launch->kernel, (uintptr_t)launch->device);
     if (grouping == GROUP_BY_SHAPE)
         key = hash_pair(key, (uintptr_t)launch->process);
@@ -17,8 +15,8 @@ uint64_t launch_group_key(const struct report_launch *launch, enum launch_groupi
     return key;
 }
 
-static void add_launch(struct metric_group *group, const struct report_launch *launch,
-                       const metric_list *metrics) {
+void metric_group_add(struct metric_group *group, const struct report_launch *launch,
+                      const metric_list *metrics) {
     struct reading reading = reading_of(launch);
     for (size_t i = 0; i < metrics->count; i++) {
         struct spread *spread = &group->spreads[i];
@@ -49,7 +47,7 @@ bool metric_groups_make(metric_groups *groups, const launch_list *launches,
         ptrdiff_t position = map_position(&positions, launch_group_key(launch, grouping));
         struct metric_group *group = group_at(groups, position, launch, metrics->count);
         if ((done = group))
-            add_launch(group, launch, metrics);
+            metric_group_add(group, launch, metrics);
     }
     map_free(&positions);
     return done;

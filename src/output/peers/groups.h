@@ -5,7 +5,6 @@
 #include "output/peers/metrics.h"
 
 enum launch_grouping {
-    GROUP_BY_LAUNCH,
     GROUP_BY_SHAPE,  /* and by kernel, GPU and process */
     GROUP_BY_KERNEL, /* and by GPU */
 };
@@ -24,6 +23,9 @@ typedef VEC(struct metric_group) metric_groups;
 
 /* Equal for the launches of one group. */
 uint64_t launch_group_key(const struct report_launch *launch, enum launch_grouping grouping);
+
+void metric_group_add(struct metric_group *group, const struct report_launch *launch,
+                      const metric_list *metrics);
 
 /* In the order of their first launches. False when memory runs out; free them either way. */
 bool metric_groups_make(metric_groups *groups, const launch_list *launches,

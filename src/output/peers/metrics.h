@@ -16,15 +16,24 @@ enum quantity {
     QUANTITY_TIME,
     QUANTITY_GRID_X,
     QUANTITY_BLOCK_X = QUANTITY_GRID_X + 3,
-    QUANTITY_GRID_SIZE = QUANTITY_BLOCK_X + 3,
+    QUANTITY_CLUSTER_X = QUANTITY_BLOCK_X + 3,
+    QUANTITY_CLUSTER_SIZE = QUANTITY_CLUSTER_X + 3,
+    QUANTITY_GRID_SIZE,
     QUANTITY_BLOCK_SIZE,
     QUANTITY_THREADS,
     QUANTITY_REGISTERS,
+    QUANTITY_ALLOCATED_REGISTERS,
     QUANTITY_STATIC_SHARED,
     QUANTITY_DYNAMIC_SHARED,
+    QUANTITY_DRIVERS_SHARED,
+    QUANTITY_ALL_SHARED,
+    QUANTITY_ALLOCATED_SHARED,
+    QUANTITY_CONTEXT,
+    QUANTITY_STREAM,
     QUANTITY_WAVES,
     QUANTITY_MOST_WARPS,
     QUANTITY_OCCUPANCY,
+    QUANTITY_ORDINAL,
     QUANTITY_MAJOR,
     QUANTITY_MINOR,
     QUANTITY_SM_COUNT,
@@ -32,8 +41,13 @@ enum quantity {
     QUANTITY_MEMORY_CLOCK,
     QUANTITY_L2_BYTES,
     QUANTITY_MEMORY_BYTES,
-    QUANTITY_FIRST_LIMIT,                        /* by enum occupancy_limit */
-    QUANTITY_MISSING = QUANTITY_FIRST_LIMIT + 4, /* only hardware counters can tell it */
+    QUANTITY_PARTITIONS,  /* of an SM */
+    QUANTITY_FIRST_LIMIT, /* by enum occupancy_limit */
+    /* From here on, no reading holds them. */
+    QUANTITY_ATTRIBUTE = QUANTITY_FIRST_LIMIT + 4,
+    QUANTITY_DEVICE_NAME,
+    QUANTITY_UNRECORDED,
+    QUANTITY_MISSING, /* only hardware counters can tell it */
     QUANTITY_COUNT
 };
 
@@ -44,10 +58,13 @@ struct metric {
     char name[128];
     int quantity;
     const char *unit, *label;
-    const char *section; /* ncu's; NULL if the metric was asked for by name */
-    double factor;       /* 0 stands for 1 */
-    bool is_rate;        /* each second */
-    bool only_stands_in; /* for one that needs hardware counters */
+    const char *section;        /* ncu's; NULL if the metric was asked for by name */
+    double factor;              /* 0 stands for 1 */
+    bool is_rate;               /* each second */
+    bool per_sm, per_partition; /* divided by how many the GPU has, and an SM has */
+    bool wants_roll_ups;        /* it was named without .sum or the like */
+    int attribute;              /* of QUANTITY_ATTRIBUTE: CUDA's number */
+    bool only_stands_in;        /* for one that needs hardware counters */
     size_t measured; /* of QUANTITY_MISSING: its place among the report's metrics, from 1; or 0 */
 };
 typedef VEC(struct metric) metric_list;
@@ -57,6 +74,7 @@ struct reading {
     double of[QUANTITY_COUNT];
     uint64_t lower_bounds;  /* a bit for each figure */
     const double *measured; /* the launch's readings, or NULL */
+    const struct report_device *device;
 };
 
 struct reading reading_of(const struct report_launch *launch);
@@ -79,7 +97,5 @@ const char *nvprof_metric_stand_in(const char *name);
 
 /* Adds the rows of one of ncu's sections, by its identifier. */
 bool ncu_section_add(const metric_list *catalogue, const char *identifier, metric_list *metrics);
-/* Adds what ncu's raw page shows unasked, as far as cuprobe knows it. */
-bool ncu_raw_page_add(const metric_list *catalogue, metric_list *metrics);
 /* From 0; NULL past the last. */
 const char *ncu_section_identifier(size_t position);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "output/peers/groups.h"
+#include "output/peers/ncu_attributes.h"
 #include "output/printable.h"
 #include "output/sheet.h"
 #include "output/units.h"
@@ -23,9 +24,23 @@ struct printer {
     const metric_list *metrics;
     struct ncu_layout layout;
     struct speller speller;
-    metric_groups results;
+    const launch_list *launches;
+    metric_groups summaries;
+    struct metric_group single;
+    size_t result_count;
+    const struct report_launch *last_headed;
     struct sheet sheet;
 };
+
+/* A launch's result lasts until the next is asked for, since a raw page has hundreds of values. */
+static const struct metric_group *result_at(struct printer *printer, size_t position) {
+    if (printer->layout.is_summary)
+        return &printer->summaries.items[position];
+    printer->single.count = 0;
+    printer->single.first = &printer->launches->items[position];
+    metric_group_add(&printer->single, printer->single.first, printer->metrics);
+    return &printer->single;
+}
 
 struct scale {
     double divisor;
@@ -48,10 +63,10 @@ static struct scale scale_for(const struct printer *printer, const char *unit, d
                                   : units_format("%s%s", prefixes[steps], unit)};
 }
 
-static void add_value(struct printer *printer, double value, struct scale scale) {
+static void add_value(struct printer *printer, double value, struct scale scale, bool is_spread) {
     struct ncu_layout layout = printer->layout;
-    bool is_whole = scale.divisor == 1 && value == floor(value) && !layout.is_summary;
-    bool is_fine = layout.is_raw && (layout.is_summary || (layout.is_csv && scale.divisor > 1));
+    bool is_whole = scale.divisor == 1 && value == floor(value) && !is_spread;
+    bool is_fine = layout.is_raw && (is_spread || (layout.is_csv && scale.divisor > 1));
     if (isnan(value))
         sheet_figure(&printer->sheet, "n/a");
     else
@@ -62,6 +77,16 @@ static void add_value(struct printer *printer, double value, struct scale scale)
                      value / scale.divisor);
 }
 
+static void add_sole_value(struct printer *printer, const struct metric_group *result,
+                           const struct metric *metric, struct scale scale) {
+    const struct report_device *device = result->first->device;
+    double value = result->spreads[metric - printer->metrics->items].least;
+    if (metric->quantity == QUANTITY_DEVICE_NAME && device && device->name)
+        sheet_text(&printer->sheet, device->name);
+    else
+        add_value(printer, value, scale, false);
+}
+
 static void add_metric(struct printer *printer, const struct metric_group *result,
                        const struct metric *metric) {
     const struct spread *spread = &result->spreads[metric - printer->metrics->items];
@@ -69,10 +94,13 @@ static void add_metric(struct printer *printer, const struct metric_group *resul
     bool has_label = metric->section && !printer->layout.is_raw && !printer->layout.shows_names;
     sheet_text(&printer->sheet, has_label ? metric->label : metric->name);
     sheet_figure(&printer->sheet, "%s", scale.unit.text);
-    add_value(printer, spread->least, scale);
-    if (printer->layout.is_summary) {
-        add_value(printer, spread->most, scale);
-        add_value(printer, spread->sum / (double)result->count, scale);
+    if (printer->layout.is_summary && !starts_with(metric->name, DEVICE_ATTRIBUTE)) {
+        add_value(printer, spread->least, scale, true);
+        add_value(printer, spread->most, scale, true);
+        add_value(printer, spread->sum / (double)result->count, scale, true);
+    } else {
+        sheet_blanks(&printer->sheet, printer->layout.is_summary ? 2 : 0);
+        add_sole_value(printer, result, metric, scale);
     }
 }
 
@@ -106,7 +134,7 @@ static void add_heading(struct printer *printer, const struct metric_group *resu
     struct heading heading = heading_of(launch);
     struct sheet *sheet = &printer->sheet;
     if (!printer->layout.is_summary)
-        sheet_figure(sheet, "%td", result - printer->results.items);
+        sheet_figure(sheet, "%td", launch - printer->launches->items);
     sheet_text(sheet, heading.pid.text);
     sheet_text(sheet, spell_process(launch->process).text);
     sheet_text(sheet, HOST);
@@ -132,16 +160,24 @@ static const char *section_of(const struct metric *metric) {
     return metric->section ? metric->section : NAMED_SECTION;
 }
 
-static void fill_long_csv(struct printer *printer) {
+static bool print_csv_rows(struct printer *printer, FILE *out, struct error *error) {
+    size_t columns = printer->sheet.columns;
+    bool done = sheet_write(&printer->sheet, SHEET_CSV_ALL_QUOTED, 0, out, error);
+    printer->sheet.columns = columns;
+    return done;
+}
+
+static bool print_long_csv(struct printer *printer, FILE *out, struct error *error) {
     struct ncu_layout layout = printer->layout;
-    bool has_rule_columns = false;
+    bool has_rule_columns = false, done = true;
     VEC_EACH (metric, printer->metrics)
         has_rule_columns |= metric->section && !layout.is_summary;
     if (!layout.is_raw)
         sheet_titles(&printer->sheet, "Section Name");
     sheet_titles(&printer->sheet, metric_titles(printer));
     sheet_titles(&printer->sheet, has_rule_columns ? RULE_TITLES : "");
-    VEC_EACH (result, &printer->results) {
+    for (size_t i = 0; done && i < printer->result_count; i++) {
+        const struct metric_group *result = result_at(printer, i);
         VEC_EACH (metric, printer->metrics) {
             add_heading(printer, result);
             if (!layout.is_raw)
@@ -149,27 +185,42 @@ static void fill_long_csv(struct printer *printer) {
             add_metric(printer, result, metric);
             sheet_blanks(&printer->sheet, has_rule_columns ? RULE_COLUMNS : 0);
         }
+        done = print_csv_rows(printer, out, error);
+    }
+    return done;
+}
+
+/* A column has one unit, which suits its greatest value. */
+static void fill_wide_header(struct printer *printer, struct scale *scales) {
+    const metric_list *metrics = printer->metrics;
+    printer->single.count = 0;
+    for (size_t i = 0; printer->layout.scales_units && i < printer->launches->count; i++)
+        metric_group_add(&printer->single, &printer->launches->items[i], metrics);
+    VEC_EACH (metric, metrics)
+        sheet_titles(&printer->sheet, metric->name);
+    sheet_blanks(&printer->sheet, LAUNCH_COLUMNS);
+    for (size_t i = 0; i < metrics->count; i++) {
+        scales[i] = scale_for(printer, metrics->items[i].unit, printer->single.spreads[i].most);
+        sheet_figure(&printer->sheet, "%s", scales[i].unit.text);
     }
 }
 
-static void fill_wide_csv(struct printer *printer) {
-    VEC(struct scale) scales = {0};
-    VEC_EACH (metric, printer->metrics) {
-        double most = 0;
-        VEC_EACH (result, &printer->results)
-            most = fmax(most, result->spreads[metric - printer->metrics->items].most);
-        printer->sheet.lacks_memory |= !VEC_PUSH(&scales, scale_for(printer, metric->unit, most));
-        sheet_titles(&printer->sheet, metric->name);
-    }
-    sheet_blanks(&printer->sheet, LAUNCH_COLUMNS);
-    VEC_EACH (scale, &scales)
-        sheet_figure(&printer->sheet, "%s", scale->unit.text);
-    VEC_EACH (result, &printer->results) {
+static bool print_wide_csv(struct printer *printer, FILE *out, struct error *error) {
+    const metric_list *metrics = printer->metrics;
+    struct scale *scales = calloc(metrics->count + 1, sizeof *scales);
+    if (!scales)
+        return FAIL_NO_MEMORY(error);
+    fill_wide_header(printer, scales);
+    bool done = true;
+    for (size_t row = 0; done && row < printer->result_count; row++) {
+        const struct metric_group *result = result_at(printer, row);
         add_heading(printer, result);
-        for (size_t i = 0; i < scales.count; i++)
-            add_value(printer, result->spreads[i].sum, scales.items[i]);
+        for (size_t i = 0; i < metrics->count; i++)
+            add_sole_value(printer, result, &metrics->items[i], scales[i]);
+        done = print_csv_rows(printer, out, error);
     }
-    VEC_FREE(&scales);
+    free(scales);
+    return done;
 }
 
 static bool print_csv(struct printer *printer, FILE *out, struct error *error) {
@@ -178,19 +229,19 @@ static bool print_csv(struct printer *printer, FILE *out, struct error *error) {
                                         "Size|Grid Size|Device|CC|Invocations"
                                       : "ID|Process ID|Process Name|Host Name|Kernel "
                                         "Name|Context|Stream|Block Size|Grid Size|Device|CC");
-    (printer->layout.is_raw && !printer->layout.is_summary ? fill_wide_csv
-                                                           : fill_long_csv)(printer);
-    return sheet_write(&printer->sheet, SHEET_CSV_ALL_QUOTED, 0, out, error);
+    bool is_wide = printer->layout.is_raw && !printer->layout.is_summary;
+    return (is_wide ? print_wide_csv : print_long_csv)(printer, out, error);
 }
 
 static void print_heading(struct printer *printer, const struct metric_group *result, FILE *out) {
     const struct report_launch *launch = result->first;
     struct heading heading = heading_of(launch);
-    if (result == printer->results.items || result[-1].first->process != launch->process) {
+    if (!printer->last_headed || printer->last_headed->process != launch->process) {
         fprintf(out, "[%s] ", heading.pid.text);
         printable_write(out, spell_process(launch->process).text, NULL, NULL);
         fputs("@" HOST "\n", out);
     }
+    printer->last_headed = launch;
     fputs("  ", out);
     printable_write(out, spell_kernel(&printer->speller, launch->kernel), NULL, NULL);
     fprintf(out, " %sx%s, ", heading.grid.text, heading.block.text);
@@ -251,19 +302,25 @@ static void group_sections(metric_list *metrics) {
 
 bool ncu_print(const struct profile *profile, const launch_list *launches, metric_list *metrics,
                struct ncu_layout layout, FILE *out, struct error *error) {
-    struct printer printer = {metrics, layout, .speller = {profile->report, layout.spelling, NULL}};
+    struct printer printer = {metrics, layout, .speller = {profile->report, layout.spelling, NULL},
+                              launches};
     if (layout.is_raw)
         VEC_SORT(metrics, by_name);
     else
         group_sections(metrics);
-    bool done = metric_groups_make(&printer.results, launches, metrics,
-                                   layout.is_summary ? GROUP_BY_SHAPE : GROUP_BY_LAUNCH) ||
+    printer.single.spreads = calloc(metrics->count + 1, sizeof *printer.single.spreads);
+    bool done = (printer.single.spreads &&
+                 (!layout.is_summary ||
+                  metric_groups_make(&printer.summaries, launches, metrics, GROUP_BY_SHAPE))) ||
                 FAIL_NO_MEMORY(error);
+    printer.result_count = layout.is_summary ? printer.summaries.count : launches->count;
     if (layout.is_csv)
         done = done && print_csv(&printer, out, error);
-    for (size_t i = 0; done && !layout.is_csv && i < printer.results.count; i++)
-        done = print_result(&printer, &printer.results.items[i], out, error);
+    for (size_t i = 0; done && !layout.is_csv && i < printer.result_count; i++)
+        done = print_result(&printer, result_at(&printer, i), out, error);
     speller_free(&printer.speller);
-    metric_groups_free(&printer.results);
+    metric_groups_free(&printer.summaries);
+    free(printer.single.spreads);
+    VEC_FREE(&printer.sheet.text);
     return done;
 }

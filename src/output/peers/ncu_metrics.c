@@ -2,6 +2,7 @@
 #include "analysis/occupancy.h"
 #include "base/files.h"
 #include "output/peers/metrics.h"
+#include "output/peers/ncu_attributes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -27,7 +28,7 @@ static const struct metric instructions[] = {
     INSTRUCTION("hadd", COUNTER_HADD), INSTRUCTION("hmul", COUNTER_HMUL), INSTRUCTION("hfma", COUNTER_HFMA),
 };
 
-/* Each has `.sum` and `.sum.per_second`. */
+/* Each has `.sum`, each of ncu's `.avg` too, and these have `.per_second`. */
 static const struct metric sums[] = {
     TENSOR("fp16", FIGURE_TENSOR_FP16), TENSOR("fp16_dst_fp16", COUNTER_TENSOR_FP16_ACC16),
     TENSOR("fp16_dst_fp32", COUNTER_TENSOR_FP16_ACC32), TENSOR("bf16_dst_fp32", COUNTER_TENSOR_BF16),
@@ -52,26 +53,31 @@ static const struct metric singles[] = {
     {"launch__block_dim_x", QUANTITY_BLOCK_X, "block", "Block X"},
     {"launch__block_dim_y", QUANTITY_BLOCK_X + 1, "block", "Block Y"},
     {"launch__block_dim_z", QUANTITY_BLOCK_X + 2, "block", "Block Z"},
+    {"launch__cluster_dim_x", QUANTITY_CLUSTER_X, "", "Cluster X"},
+    {"launch__cluster_dim_y", QUANTITY_CLUSTER_X + 1, "", "Cluster Y"},
+    {"launch__cluster_dim_z", QUANTITY_CLUSTER_X + 2, "", "Cluster Z"},
+    {"launch__cluster_size", QUANTITY_CLUSTER_SIZE, "", "Cluster Size"},
     {"launch__grid_size", QUANTITY_GRID_SIZE, "", "Grid Size"},
     {"launch__block_size", QUANTITY_BLOCK_SIZE, "", "Block Size"},
     {"launch__thread_count", QUANTITY_THREADS, "thread", "Threads"},
     {"launch__registers_per_thread", QUANTITY_REGISTERS, "register/thread", "Registers Per Thread"},
     {"launch__shared_mem_per_block_static", QUANTITY_STATIC_SHARED, "byte/block", "Static Shared Memory Per Block"},
     {"launch__shared_mem_per_block_dynamic", QUANTITY_DYNAMIC_SHARED, "byte/block", "Dynamic Shared Memory Per Block"},
+    {"launch__shared_mem_per_block_driver", QUANTITY_DRIVERS_SHARED, "byte/block", "Driver Shared Memory Per Block"},
+    {"launch__shared_mem_per_block", QUANTITY_ALL_SHARED, "byte/block", "Shared Memory Per Block"},
+    {"launch__shared_mem_per_block_allocated", QUANTITY_ALLOCATED_SHARED, "byte/block", "Allocated Shared Memory Per Block"},
+    {"launch__registers_per_thread_allocated", QUANTITY_ALLOCATED_REGISTERS, "register/thread", "Allocated Registers Per Thread"},
+    {"launch__context_id", QUANTITY_CONTEXT, "", "Context"},
+    {"launch__stream_id", QUANTITY_STREAM, "", "Stream"},
+    {"launch__device_id", QUANTITY_ORDINAL, "", "Device"},
     {"launch__waves_per_multiprocessor", QUANTITY_WAVES, "", "Waves Per SM"},
     {"launch__occupancy_limit_blocks", QUANTITY_FIRST_LIMIT + LIMIT_BLOCKS, "block", "Block Limit SM"},
     {"launch__occupancy_limit_registers", QUANTITY_FIRST_LIMIT + LIMIT_REGISTERS, "block", "Block Limit Registers"},
     {"launch__occupancy_limit_warps", QUANTITY_FIRST_LIMIT + LIMIT_WARPS, "block", "Block Limit Warps"},
     {"sm__maximum_warps_avg_per_active_cycle", QUANTITY_MOST_WARPS, "warp", "Theoretical Active Warps per SM"},
     {"sm__maximum_warps_per_active_cycle_pct", QUANTITY_OCCUPANCY, "%", "Theoretical Occupancy", .factor = 100},
+    {"smsp__maximum_warps_avg_per_active_cycle", QUANTITY_MOST_WARPS, "warp", "Theoretical Active Warps per Scheduler", .per_partition = true},
     {"launch__sm_count", QUANTITY_SM_COUNT, "SM", "# SMs"},
-    {"device__attribute_compute_capability_major", QUANTITY_MAJOR, "", "Compute Capability, Major"},
-    {"device__attribute_compute_capability_minor", QUANTITY_MINOR, "", "Compute Capability, Minor"},
-    {"device__attribute_multiprocessor_count", QUANTITY_SM_COUNT, "", "SMs"},
-    {"device__attribute_clock_rate", QUANTITY_SM_CLOCK, "", "SM Clock in kHz"},
-    {"device__attribute_memory_clock_rate", QUANTITY_MEMORY_CLOCK, "", "Memory Clock in kHz"},
-    {"device__attribute_l2_cache_size", QUANTITY_L2_BYTES, "", "L2 in Bytes"},
-    {"device__attribute_total_memory", QUANTITY_MEMORY_BYTES, "", "Memory in Bytes"},
     {OWN_METRIC "flops_per_unique_byte", QUANTITY_INTENSITY, "FLOP/byte", "Arithmetic Intensity"},
     {OWN_METRIC "coalescing_read.pct", QUANTITY_READ_COALESCING, "%", "Read Coalescing", .factor = 100},
     {OWN_METRIC "coalescing_write.pct", QUANTITY_WRITE_COALESCING, "%", "Write Coalescing", .factor = 100},
@@ -152,17 +158,26 @@ static const char *const stand_ins[][2] = {
 };
 // clang-format on
 
-static bool add_sum(metric_list *metrics, const char *prefix, const struct metric *base) {
-    struct metric sum = *base, rate = *base;
-    snprintf(sum.name, sizeof sum.name, "%s%.80s.sum", prefix, base->name);
-    snprintf(rate.name, sizeof rate.name, "%s%.80s.sum.per_second", prefix, base->name);
+static bool add_with_rate(metric_list *metrics, const struct metric *total) {
+    struct metric rate = *total;
+    snprintf(rate.name, sizeof rate.name, "%.100s.per_second", total->name);
     rate.is_rate = true;
-    rate.unit = base->unit[0] == 'b'   ? "byte/s"
-                : base->unit[0] == 'i' ? "inst/s"
-                : base->unit[0]        ? "FLOP/s"
-                                       : "1/s";
-    rate.label = base->quantity == FIGURE_FLOPS ? "FLOP Rate" : base->label;
-    return VEC_PUSH(metrics, sum) && VEC_PUSH(metrics, rate);
+    rate.unit = total->unit[0] == 'b'   ? "byte/s"
+                : total->unit[0] == 'i' ? "inst/s"
+                : total->unit[0]        ? "FLOP/s"
+                                        : "1/s";
+    rate.label = total->quantity == FIGURE_FLOPS ? "FLOP Rate" : total->label;
+    return VEC_PUSH(metrics, *total) && VEC_PUSH(metrics, rate);
+}
+
+static bool add_sum(metric_list *metrics, const char *prefix, const struct metric *base) {
+    struct metric sum = *base, mean = *base;
+    snprintf(sum.name, sizeof sum.name, "%s%.80s.sum", prefix, base->name);
+    snprintf(mean.name, sizeof mean.name, "%s%.80s.avg", prefix, base->name);
+    mean.per_sm = true;
+    mean.per_partition = starts_with(mean.name, "smsp__");
+    return add_with_rate(metrics, &sum) &&
+           (starts_with(base->name, OWN_METRIC) || add_with_rate(metrics, &mean));
 }
 
 bool ncu_metrics_list(metric_list *metrics) {
@@ -174,7 +189,7 @@ bool ncu_metrics_list(metric_list *metrics) {
         done &= add_sum(metrics, "", &sums[i]);
     for (size_t i = 0; i < COUNT_OF(singles); i++)
         done &= VEC_PUSH(metrics, singles[i]);
-    return done;
+    return done && ncu_attributes_list(metrics);
 }
 
 const char *ncu_metric_stand_in(const char *name) {
@@ -197,14 +212,6 @@ bool ncu_section_add(const metric_list *catalogue, const char *identifier, metri
         if (!VEC_PUSH(metrics, metric))
             return false;
     }
-    return true;
-}
-
-bool ncu_raw_page_add(const metric_list *catalogue, metric_list *metrics) {
-    VEC_EACH (metric, catalogue)
-        if (metric->quantity > QUANTITY_TIME && !metrics_find(metrics, metric->name) &&
-            !VEC_PUSH(metrics, *metric))
-            return false;
     return true;
 }
 

@@ -27,7 +27,7 @@ static const char *const bases[] = {"dram__bytes",         "dram__bytes_read",
 static const char *const units[] = {"byte",   "byte", "byte", "byte", "instruction/gpc_cycle",
                                     "percent"};
 static const double weights[] = {10, 6, 20, 40, 0.5, NAN};
-static const char *const suffixes[] = {".avg", ".sum", ".sum.per_second"};
+static const char *const suffixes[] = {".avg", ".max", ".min", ".sum", ".sum.per_second"};
 
 struct readings {
     size_t ranges;
