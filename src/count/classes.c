@@ -13,6 +13,7 @@ enum {
     WORD_MATTERS = UINT8_MAX, /* in `values` */
     TIME_SLACK_NS = 2000,
     TIME_SLACK_SHARE = 5,
+    DATA_SLACK_SHARE = 1000,
     MEMO_SETS = 1024,
     MEMO_WAYS = 4,
     MAX_STRETCHES = 24,
@@ -208,7 +209,15 @@ struct launch_class *classes_find(struct classes *classes, const struct launch_s
     return class;
 }
 
-/* A sampled class wins its key. False if two with different counts came to share one. */
+/* A few rare branches are the data's doing. Blaming a seed for them would sample for ever. */
+static bool arguments_differ_in_effect(const struct launch_class *class, uint64_t counts_hash,
+                                       uint64_t work) {
+    uint64_t distance = work > class->work ? work - class->work : class->work - work;
+    return class->counts_hash && counts_hash && class->counts_hash != counts_hash &&
+           !(class->follows_data && distance <= class->work / DATA_SLACK_SHARE);
+}
+
+/* A sampled class wins its key. False if two with different work came to share one. */
 static bool index_classes(struct launch_family *family) {
     bool consistent = true;
     map_free(&family->class_by_key);
@@ -216,10 +225,11 @@ static bool index_classes(struct launch_family *family) {
         const struct launch_class *class = family->classes.items[i];
         uint64_t key = make_key(family, class->arguments);
         const uint64_t *index = map_find(&family->class_by_key, key);
-        uint64_t holder = index ? family->classes.items[*index]->counts_hash : 0;
-        if (!index || (class->counts_hash && !holder))
+        const struct launch_class *holder = index ? family->classes.items[*index] : NULL;
+        if (!holder || (class->counts_hash && !holder->counts_hash))
             map_put(&family->class_by_key, key, i);
-        consistent &= !holder || !class->counts_hash || holder == class->counts_hash;
+        consistent &=
+            !holder || !arguments_differ_in_effect(holder, class->counts_hash, class->work);
     }
     return consistent;
 }
@@ -272,6 +282,13 @@ uint64_t work_hash(const struct counts *counts) {
     return hash_bytes(&steady, sizeof steady, 0) | 1;
 }
 
+static uint64_t total_work(const struct counts *counts) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        total += i == COUNTER_INSTRUCTIONS ? 0 : counts->value[i];
+    return total;
+}
+
 void classes_learn(struct classes *classes, struct launch_class *class, const struct counts *counts,
                    const uint8_t *arguments_read, bool follows_data) {
     struct launch_family *family = class->family;
@@ -281,15 +298,17 @@ void classes_learn(struct classes *classes, struct launch_class *class, const st
         class->follows_data = follows_data;
     family->has_sample = true;
     bool changed = update_mask(family);
-    uint64_t hash = work_hash(counts);
+    uint64_t hash = work_hash(counts), work = total_work(counts);
     if (!class->counts_hash) {
         class->counts_hash = hash;
+        class->work = work;
         note_harmless_values(family, class);
     }
     changed |= update_mask(family);
-    if (!changed && hash == class->counts_hash)
+    bool blames_words = arguments_differ_in_effect(class, hash, work);
+    if (!changed && !blames_words)
         return;
-    if (!index_classes(family) || hash != class->counts_hash)
+    if (!index_classes(family) || blames_words)
         heed_every_word(family);
     announce_merges(classes, family);
     classes->generation++;

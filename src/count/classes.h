@@ -36,6 +36,7 @@ struct launch_class {
     struct launch_family *family;
     uint64_t launches, next_sample;
     uint64_t counts_hash; /* of its first sample, or 0 */
+    uint64_t work;        /* all that sample's counts, added up */
     uint64_t fastest_ns, slowest_ns;
     uint32_t samples;
     bool is_free, was_timed, follows_data;

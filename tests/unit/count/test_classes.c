@@ -105,6 +105,23 @@ static void an_ignored_word_matters_again_once_a_sample_differs(void **state) {
     assert_int_equal(find((struct arguments){.rounds = 65})->samples, 0);
 }
 
+static void sample_data(uint32_t seed, uint64_t work) {
+    classes_learn(&classes, find((struct arguments){.seed = seed}),
+                  &(struct counts){.value[COUNTER_FFMA] = work}, read_bytes, true);
+}
+
+static void a_seed_is_not_blamed_for_a_rare_branch(void **state) {
+    (void)state;
+    sample_data(100, 1000002);
+    for (uint32_t seed = 0; seed < VALUES_TO_IGNORE_A_WORD; seed++)
+        sample_data(seed, 1000000);
+    assert_int_equal(find((struct arguments){.seed = 50})->id, 1);
+    sample_data(51, 1000004);
+    assert_int_equal(find((struct arguments){.seed = 52})->id, 1);
+    sample_data(53, 1010000);
+    assert_int_equal(find((struct arguments){.seed = 54})->samples, 0);
+}
+
 static void work_that_follows_data_is_sampled_in_a_row(void **state) {
     (void)state;
     struct launch_class *class = find((struct arguments){0});
@@ -169,6 +186,7 @@ int main(void) {
         cmocka_unit_test_setup(a_seed_is_ignored_beside_a_word_that_matters, begin),
         cmocka_unit_test_setup(a_word_that_ever_changed_the_counts_is_never_ignored, begin),
         cmocka_unit_test_setup(an_ignored_word_matters_again_once_a_sample_differs, begin),
+        cmocka_unit_test_setup(a_seed_is_not_blamed_for_a_rare_branch, begin),
         cmocka_unit_test_setup(work_that_follows_data_is_sampled_in_a_row, begin),
         cmocka_unit_test_setup(only_a_kernels_first_classes_are_free, begin),
         cmocka_unit_test_setup(every_byte_that_was_read_is_recalled_by, begin),
