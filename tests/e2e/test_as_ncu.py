@@ -55,11 +55,12 @@ def test_real_counts_are_ncus_under_ncus_names(machine):
     metrics = [name for name in theirs[0] if "_pred_on" in name or "ops_path" in name]
     result = machine.cuprobe("ncu", "-i", GPT2, *RAW, "--print-kernel-base=mangled", "--metrics", ",".join(metrics))
     units, *ours = table(result.stdout)
-    assert [name for name in units if name.endswith(".sum") and "profiler__" not in name] == metrics
+    sums = [name for name in units if name.endswith(".sum") and "profiler__" not in name]
+    assert sums == ["gpu__time_duration.sum", *metrics]
     assert list(units)[:11] == LAUNCH_COLUMNS and result.stderr == ""
     compared = ["ID", "Kernel Name", "Block Size", "Grid Size", *metrics]
     assert [{name: row[name] for name in compared} for row in ours] == [
-        {name: value.replace(",", "") if name in metrics else value for name, value in row.items() if name in ours[0]}
+        {name: value.replace(",", "") if name in metrics else value for name, value in row.items() if name in compared}
         for row in theirs]
 
 

@@ -1,9 +1,11 @@
-"""The command lines of ncu and nvprof, on real kernels."""
+"""The command lines of ncu, nvprof and nsys, on real kernels."""
 import csv
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -76,3 +78,18 @@ def test_the_forums_command_through_a_link(cuprobe, tmp_path, denied):
     wanted = ("gpu__time_duration.sum", "cuprobe__flops.sum",
               "cuprobe__unique_bytes.sum" if denied else "dram__bytes.sum")
     assert len(rows) > 161 and [row for row in rows if any(row[name] == "n/a" for name in wanted)] == []
+
+
+def test_queries_on_an_nsys_export_give_the_reports_totals(cuprobe, compiled, tmp_path):
+    subprocess.run([cuprobe, "nsys", "profile", "-o", "run", "--export", "sqlite", compiled("kernels")], cwd=tmp_path,
+                   check=True, timeout=240)
+    with closing(sqlite3.connect(tmp_path / "run.sqlite")) as both:
+        both.execute("ATTACH ? AS report", [str(tmp_path / "run.nsys-rep")])
+        for theirs, ours in [
+                ("sum(end - start) FROM CUPTI_ACTIVITY_KIND_KERNEL", "sum(time_ns) FROM report.launches"),
+                ("sum(end - start) FROM CUPTI_ACTIVITY_KIND_RUNTIME", "sum(time_ns) FROM report.calls"),
+                ("sum(bytes) FROM (SELECT bytes FROM CUPTI_ACTIVITY_KIND_MEMCPY UNION ALL "
+                 "SELECT bytes FROM CUPTI_ACTIVITY_KIND_MEMSET)", "sum(bytes) FROM report.transfers")]:
+            totals = [both.execute(f"SELECT count(*), {query}").fetchone() for query in (theirs, ours)]
+            print(ours, totals)
+            assert totals[0] == totals[1] and all(totals[0])

@@ -53,7 +53,8 @@ static bool takes_ncu_several_passes(const metric_list *metrics) {
 }
 
 /* What ncu says of its own passes. */
-static bool add_profiler_columns(const struct report *report, metric_list *metrics) {
+static bool add_profiler_columns(const metric_list *catalogue, const struct report *report,
+                                 metric_list *metrics) {
     static const struct metric session = {"profiler__perfworks_session_reuse", QUANTITY_UNRECORDED,
                                           ""};
     static const struct metric memory[] = {
@@ -63,7 +64,9 @@ static bool add_profiler_columns(const struct report *report, metric_list *metri
     VEC_EACH (metric, metrics)
         reads_counters |= strchr(metric->name, '.') != NULL;
     for (size_t i = 0; done && repeats && i < COUNT_OF(memory); i++)
-        done = add_roll_ups(&(metric_list){0}, report, memory[i], metrics);
+        done = add_roll_ups(catalogue, report, memory[i], metrics);
+    done =
+        done && (!repeats || add_new(metrics, metrics_find(catalogue, "gpu__time_duration.sum")));
     return done && (!reads_counters || add_new(metrics, &session));
 }
 
@@ -75,7 +78,7 @@ bool ncu_add_unasked(const metric_list *catalogue, const struct report *report, 
             done = add_roll_ups(catalogue, report, metrics->items[i], metrics);
     if (!is_raw)
         return done;
-    done = done && add_profiler_columns(report, metrics);
+    done = done && add_profiler_columns(catalogue, report, metrics);
     VEC_EACH (metric, catalogue)
         done = done && (metric->quantity <= QUANTITY_TIME || add_new(metrics, metric));
     return done;
