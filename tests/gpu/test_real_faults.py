@@ -1,6 +1,7 @@
 """Faults, other profilers and distributed jobs, for real, on both back ends."""
 import os
 import signal
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -92,8 +93,10 @@ def test_torchrun_gives_both_ranks(trace, tmp_path):
         torch.distributed.all_reduce(x)
         assert x.sum().item() == 4096
         torch.distributed.destroy_process_group()""")
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
     subprocess.run([*trace, sys.executable, "-m", "torch.distributed.run", "--master-addr", "127.0.0.1",
-                    "--nproc-per-node", "2", tmp_path / "job.py"], check=True, timeout=200,
+                    f"--master-port={port}", "--nproc-per-node", "2", tmp_path / "job.py"], check=True, timeout=200,
                    env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"})
     assert query(trace[-1], "SELECT DISTINCT rank FROM launches JOIN processes p ON p.id = process_id ORDER BY 1") \
         == [(0,), (1,)]
