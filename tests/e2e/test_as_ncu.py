@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 from made_report import ROOT, reference_launches
 
-GPT2 = ROOT / "examples/gpt2.cuprobe"
+GPT2 = ROOT / "tests/e2e/reports/gpt2-h200.cuprobe"
 FFMA = "sm__sass_thread_inst_executed_op_ffma_pred_on.sum"
 RAW = ("--csv", "--page", "raw")
 LAUNCH_COLUMNS = ["ID", "Process ID", "Process Name", "Host Name", "Kernel Name", "Context", "Stream", "Block Size",

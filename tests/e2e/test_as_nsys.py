@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 from made_report import ROOT, run
 
-GPT2 = ROOT / "examples/gpt2.cuprobe"
+GPT2 = ROOT / "tests/e2e/reports/gpt2-h200.cuprobe"
 SCRIPT = """upload 2000 push "step';--" takes 1000 kernel add _ZN2ns4gemmIfEEvPKT_ launch takes 3000 launch pop
             mark here range-in-domain lib inside start-range wide kernel add other launch end-range clear 64 sync"""
 

@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 from made_report import CUPROBE, ROOT, Report
 
-EXAMPLE = ROOT / "examples/gpt2.cuprobe"
+EXAMPLE = ROOT / "tests/e2e/reports/gpt2-h200.cuprobe"
 
 
 def diff(*arguments):

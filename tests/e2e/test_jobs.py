@@ -10,7 +10,7 @@ from operator import itemgetter
 import pytest
 from made_report import ROOT, Report, run
 
-GPT2 = ROOT / "examples/gpt2.cuprobe"
+GPT2 = ROOT / "tests/e2e/reports/gpt2-h200.cuprobe"
 
 
 def launches(path):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from made_report import ROOT
 
-GPT2 = ROOT / "examples/gpt2.cuprobe"
+GPT2 = ROOT / "tests/e2e/reports/gpt2-h200.cuprobe"
 
 
 def install(machine, name, ending="exit 0"):

@@ -100,7 +100,7 @@ def test_counts_are_arguments_and_unknown_ones_are_absent(seen):
 
 
 def test_a_real_training_step():
-    example = ROOT / "examples/gpt2.cuprobe"
+    example = ROOT / "tests/e2e/reports/gpt2-h200.cuprobe"
     summary = json.loads(run(example, "--by", "launch", "--format", "json").stdout)
     seen = query(run(example, "--format", "perfetto").stdout.encode(), **QUERIES)
     assert seen["problems"] == []

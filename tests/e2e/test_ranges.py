@@ -150,7 +150,7 @@ def test_of_two_trainers_the_stream_picks_one(report):
 
 
 def test_the_bundled_training_step():
-    report = json.loads(run(ROOT / "examples/gpt2.cuprobe", "--by", "range", "--format", "json").stdout)
+    report = json.loads(run(ROOT / "tests/e2e/reports/gpt2-h200.cuprobe", "--by", "range", "--format", "json").stdout)
     phases = {row["name"]: row for row in report["ranges"] if not row["depth"]}
     assert sum(row["launches"] for row in phases.values()) == report["run"]["launches"]
     assert phases["backward"]["flops"] / phases["forward"]["flops"] == pytest.approx(2, rel=0.02)

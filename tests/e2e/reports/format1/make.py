@@ -51,7 +51,7 @@ def main():
     WORK.mkdir()
     printed = {str(path.relative_to(ROOT)): {view: cuprobe(*(path if word == "FILE" else word for word in view.split()))
                                              for view in VIEWS}
-               for path in [*sorted(made), ROOT / "examples/gpt2.cuprobe", HERE.parent / "kernels-h200.cuprobe"]}
+               for path in [*sorted(made), HERE.parent / "gpt2-h200.cuprobe", HERE.parent / "kernels-h200.cuprobe"]}
     (HERE / "printed.json.gz").write_bytes(gzip.compress(json.dumps(printed).encode(), mtime=0))
     shutil.rmtree(WORK)
 
