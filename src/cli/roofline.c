@@ -7,7 +7,7 @@
 #include "cli/roofs.h"
 #include "ingest/counted_run.h"
 #include "locate/paths.h"
-#include "probes/passes.h"
+#include "metrics/table.h"
 #include "run/signals.h"
 #include "spool/rules.h"
 
@@ -31,7 +31,8 @@ enum {
 static const struct option_spec specs[] = {
     PROFILING_OPTIONS,
     [OPTION_EVERY_LAUNCH] = {"every-launch", 0, NULL, "count each launch, so that none inherits"},
-    [OPTION_COLLECT] = {"collect", 0, "PASS,...", "run only these passes: work"},
+    [OPTION_COLLECT] = {"collect", 0, "PASS,...",
+                        "only these: work,instructions,banks,clock,cache"},
     [OPTION_VERIFY] = {"verify", 0, NULL, "check that counting copies write what originals do"},
     [OPTION_REPLAY] = {"replay", 0, "kernel|application",
                        "application: time one run and count a second"},
@@ -173,9 +174,8 @@ static bool read_lists(struct profiling_options *options, const struct arguments
 }
 
 static bool check_passes(const char *list, struct error *error) {
-    const char *names[REWRITING_PASS_COUNT + 1] = {0};
-    for (size_t i = 0; i < REWRITING_PASS_COUNT; i++)
-        names[i] = metric_pass_names[rewriting_passes[i].id];
+    const char *names[METRIC_PASS_HARDWARE + 1] = {0};
+    memcpy(names, metric_pass_names, METRIC_PASS_HARDWARE * sizeof *names);
     char *copy = strdup(list), *rest = copy;
     bool is_sound = copy || FAIL_NO_MEMORY(error);
     for (char *name; is_sound && (name = strsep(&rest, ","));)

@@ -61,8 +61,11 @@ static store_id store_with_sites(struct feed *feed, const struct spool_counts *r
 }
 
 store_id feed_add_sample(struct feed *feed, const struct spool_counts *record) {
-    if (record->refusal || record->pass >= METRIC_PASS_COUNT)
+    if (record->pass >= METRIC_PASS_COUNT || (record->refusal && record->pass == METRIC_PASS_WORK))
         return 0;
+    if (record->refusal)
+        return store_add_refused_sample(feed->recording->store, record->pass,
+                                        feed_text(feed, record->refusal, "an unknown cause"));
     uint64_t key =
         hash_bytes(&record->counts, sizeof record->counts,
                    hash_pair(site_key(record->kernel, record->site_values), record->pass));

@@ -1,7 +1,12 @@
 #include "metrics/table.h"
 
-const char *const metric_pass_names[] = {
-    [METRIC_PASS_WORK] = "work", [METRIC_PASS_HARDWARE] = "hardware"};
+const char *const metric_pass_names[] = {[METRIC_PASS_WORK] = "work",
+                                         [METRIC_PASS_OCCUPANCY] = "occupancy",
+                                         [METRIC_PASS_INSTRUCTIONS] = "instructions",
+                                         [METRIC_PASS_BANKS] = "banks",
+                                         [METRIC_PASS_CLOCK] = "clock",
+                                         [METRIC_PASS_CACHE] = "cache",
+                                         [METRIC_PASS_HARDWARE] = "hardware"};
 const char *const metric_origin_names[] = {[ORIGIN_EXACT] = "exact",
                                            [ORIGIN_MEASURED] = "measured",
                                            [ORIGIN_MODELLED] = "modelled",
@@ -13,6 +18,7 @@ const char *const metric_level_names[] = {[OF_INSTRUCTION] = "instruction", [OF_
 #define UNSTEADY false
 #define ONCE(id) {METRIC_##id, 1}
 #define TWICE(id) {METRIC_##id, 2}
+#define TIMES(weight, id) {METRIC_##id, weight}
 #define LESS(id) {METRIC_##id, -1}
 #define RATIO(a, b) .form = FORM_RATIO, .dividend = METRIC_##a, .divisor = METRIC_##b
 #define RATE(total) .form = FORM_RATE, .dividend = METRIC_##total

@@ -25,6 +25,10 @@ struct metric_places {
     ptrdiff_t hardware; /* among the report's hardware metrics */
 };
 
+struct pass_reasons {
+    const char *of[METRIC_PASS_COUNT];
+};
+
 /* What lies behind an open report. */
 struct storage {
     char *path;
@@ -36,6 +40,7 @@ struct storage {
     } tables[TABLE_COUNT];
     VEC(char *) strings;
     VEC(struct metric_places) metrics;
+    VEC(struct pass_reasons) reasons; /* beside the report's counts */
     VEC(double) readings;         /* a value for each hardware metric, for each sample of them */
     struct map reading_positions; /* by the launch's id */
 };

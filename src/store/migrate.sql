@@ -12,7 +12,7 @@ INSERT INTO sample_sets
 SELECT id FROM old.counts
 WHERE id NOT IN (SELECT counts_id FROM lines) OR id IN (SELECT launch_counts_id FROM lines)
    OR id IN (SELECT counts_id FROM launches);
-INSERT INTO samples SELECT id, 'work', gaps FROM sample_sets JOIN old.counts USING (id);
+INSERT INTO samples SELECT id, 'work', gaps, NULL FROM sample_sets JOIN old.counts USING (id);
 INSERT INTO sample_set_members SELECT id, id FROM sample_sets;
 
 -- A line becomes a site without an offset. A reference to nothing breaks a NOT NULL.
@@ -28,7 +28,7 @@ INSERT INTO sites SELECT id, kernel_id, NULL, NULL, file_id, line FROM line_site
 INSERT INTO sample_metrics
 SELECT NULL, name, unit, 'hardware', 'hardware', 'launch' FROM metrics ORDER BY id;
 INSERT INTO launch_samples SELECT DISTINCT launch_id, -launch_id FROM measurements;
-INSERT INTO samples SELECT sample_id, 'hardware', NULL FROM launch_samples;
+INSERT INTO samples SELECT sample_id, 'hardware', NULL, NULL FROM launch_samples;
 INSERT INTO sample_values
 SELECT -launch_id, s.id, value, 0
 FROM measurements LEFT JOIN metrics m ON m.id = metric_id LEFT JOIN sample_metrics s USING (name);

@@ -293,6 +293,7 @@ static void close_storage(struct storage *storage) {
         free(*text);
     VEC_FREE(&storage->strings);
     VEC_FREE(&storage->metrics);
+    VEC_FREE(&storage->reasons);
     VEC_FREE(&storage->readings);
     map_free(&storage->reading_positions);
     free(storage->path);

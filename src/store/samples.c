@@ -44,13 +44,23 @@ static struct metric_places read_metric(struct cursor *row) {
 
 static void load_set(struct report *report, struct cursor *row) {
     cursor_id(row, TABLE_SAMPLE_SETS);
-    cursor_require_memory(row, VEC_PUSH(&report->counts, counts_unknown()));
+    cursor_require_memory(row, VEC_PUSH(&report->counts, counts_unknown()) &&
+                                   VEC_PUSH(&report->storage->reasons, (struct pass_reasons){0}));
 }
 
 static void load_gaps(struct report *report, struct cursor *row) {
     struct counts *counts = CURSOR_REFERENCE(row, TABLE_SAMPLE_SETS, report->counts);
     if (counts)
         counts->gaps |= words_parse(cursor_text(row), gap_words, GAP_COUNT);
+}
+
+static void load_reason(struct report *report, struct cursor *row) {
+    struct pass_reasons *reasons = CURSOR_REFERENCE(row, TABLE_SAMPLE_SETS, row->storage->reasons);
+    const char *name = cursor_text(row), *reason = cursor_kept_text(row);
+    (void)report;
+    for (size_t pass = 0; reasons && pass < METRIC_PASS_COUNT; pass++)
+        if (is_word(name, metric_pass_names[pass]))
+            reasons->of[pass] = reason;
 }
 
 static void load_value(struct report *report, struct cursor *row) {
@@ -89,6 +99,8 @@ bool samples_load(struct report *report, struct error *error) {
         {load_metric, "SELECT id, pass, name, unit FROM sample_metrics ORDER BY id"},
         {load_set, "SELECT id FROM sample_sets ORDER BY id"},
         {load_gaps, "SELECT set_id, gaps FROM sample_set_members JOIN samples ON id = sample_id"},
+        {load_reason, "SELECT set_id, pass, reason FROM sample_set_members"
+                      " JOIN samples ON id = sample_id WHERE reason NOTNULL"},
         {load_value, "SELECT set_id, metric_id, value, is_lower_bound"
                      " FROM sample_set_members JOIN sample_values USING (sample_id)"},
         {load_reading, "SELECT launch_id, metric_id, value"
@@ -96,6 +108,11 @@ bool samples_load(struct report *report, struct error *error) {
         {load_kernel_with_lines, "SELECT DISTINCT kernel_id FROM sites WHERE file_id NOTNULL"},
     };
     return load_each(report, loaders, COUNT_OF(loaders), error);
+}
+
+const char *samples_why_missing(const struct report *report, const struct counts *launch,
+                                enum metric_pass pass) {
+    return report->storage->reasons.items[launch - report->counts.items].of[pass];
 }
 
 const double *samples_readings_of(const struct report *report, int64_t launch_id) {

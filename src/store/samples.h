@@ -6,6 +6,10 @@
 /* After the kernels and the files. */
 bool samples_load(struct report *report, struct error *error);
 
+/* Why a pass gave a counted launch nothing. NULL if it did give, or was not asked for. */
+const char *samples_why_missing(const struct report *report, const struct counts *launch,
+                                enum metric_pass pass);
+
 /* NULL, or a value for each hardware metric. */
 const double *samples_readings_of(const struct report *report, int64_t launch_id);
 

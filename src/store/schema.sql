@@ -132,7 +132,8 @@ CREATE TABLE sites (
 CREATE TABLE samples (
     id INTEGER PRIMARY KEY,
     pass TEXT NOT NULL,
-    gaps TEXT -- why some values are unknown or lower bounds: words with spaces between
+    gaps TEXT, -- why some values are unknown or lower bounds: words with spaces between
+    reason TEXT -- why the pass gave no values at all
 );
 
 -- For the whole launch. Without a row, the value is unknown.

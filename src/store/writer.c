@@ -63,7 +63,7 @@ static const char *const statement_sql[STATEMENT_COUNT] = {
     [ADD_SHAPE] = "INSERT INTO shapes VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?,?)",
     [ADD_METRIC] = "INSERT INTO sample_metrics VALUES (NULL,?,?,'hardware','hardware','launch')",
     [ADD_SITE] = "INSERT INTO sites VALUES (NULL,?,?,?,?,?)",
-    [ADD_SAMPLE] = "INSERT INTO samples VALUES (NULL,?,?)",
+    [ADD_SAMPLE] = "INSERT INTO samples VALUES (NULL,?,?,?)",
     [ADD_SAMPLE_VALUE] = "INSERT OR IGNORE INTO sample_values VALUES (?,?,?,?)",
     [ADD_SITE_VALUE] = "INSERT OR IGNORE INTO site_values VALUES (?,?,?,?)",
     [ADD_SET] = "INSERT INTO sample_sets VALUES (?)",
@@ -365,7 +365,8 @@ store_id store_add_sample(struct store_writer *writer, const struct store_sample
     char gaps[WORDS_SIZE];
     id = execute_once(writer, identity, ADD_SAMPLE,
                       VALUES(string(metric_pass_names[sample->pass]),
-                             string(words_join(gaps, counts->gaps, gap_words, GAP_COUNT))));
+                             string(words_join(gaps, counts->gaps, gap_words, GAP_COUNT)),
+                             string(NULL)));
     for (enum metric_id metric = 0; metric_is_stored(metric); metric++)
         if (metric_table[metric].pass == sample->pass && has_value(counts, metric))
             execute(writer, ADD_SAMPLE_VALUE,
@@ -374,6 +375,12 @@ store_id store_add_sample(struct store_writer *writer, const struct store_sample
     for (size_t i = 0; i < sample->site_count; i++)
         add_site_values(writer, id, sample->pass, &sample->sites[i]);
     return id;
+}
+
+store_id store_add_refused_sample(struct store_writer *writer, enum metric_pass pass,
+                                  const char *reason) {
+    return execute_once(writer, hash_pair(hash_text(reason), pass), ADD_SAMPLE,
+                        VALUES(string(metric_pass_names[pass]), string(NULL), string(reason)));
 }
 
 store_id store_add_sample_set(struct store_writer *writer, const store_id *samples, size_t count) {
@@ -400,8 +407,9 @@ store_id store_add_hardware_sample(struct store_writer *writer, const store_id *
     for (size_t i = 0; i < count; i++) {
         if (!isfinite(values[i]))
             continue;
-        id = execute_once(writer, identity, ADD_SAMPLE,
-                          VALUES(string(metric_pass_names[METRIC_PASS_HARDWARE]), string(NULL)));
+        id = execute_once(
+            writer, identity, ADD_SAMPLE,
+            VALUES(string(metric_pass_names[METRIC_PASS_HARDWARE]), string(NULL), string(NULL)));
         execute(
             writer, ADD_SAMPLE_VALUE,
             VALUES(number(id), number(metrics[i]), {SQLITE_FLOAT, .real = values[i]}, number(0)));

@@ -124,6 +124,9 @@ store_id store_add_kernel(struct store_writer *writer, uint64_t code_hash, const
  */
 store_id store_add_site(struct store_writer *writer, const struct store_site *site);
 store_id store_add_sample(struct store_writer *writer, const struct store_sample *sample);
+/* In place of the sample of a pass that could not run. */
+store_id store_add_refused_sample(struct store_writer *writer, enum metric_pass pass,
+                                  const char *reason);
 store_id store_add_sample_set(struct store_writer *writer, const store_id *samples, size_t count);
 
 /*

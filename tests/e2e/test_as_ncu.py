@@ -201,7 +201,8 @@ def test_every_listed_metric_and_section_can_be_asked_for(machine):
         database.executemany("INSERT INTO device_attributes VALUES (1, ?, 64)", [(number,) for number in range(160)])
     row = table(machine.cuprobe("ncu", "-i", whole, *RAW, "-k",
                 "regex:SoftMaxForward", "--metrics", ",".join(metrics)).stdout)[1]
-    assert len(metrics) > 80 and [name for name in metrics if row[name] == "n/a"] == []
+    missing = [name for name in metrics if row[name] == "n/a" and not name.startswith("cuprobe__")]
+    assert len(metrics) > 80 and missing == []
     for section in machine.cuprobe("ncu", "--list-sections").stdout.split():
         assert "Section: " in machine.cuprobe("ncu", "-i", GPT2, "-c", "1", "--section", section).stdout
 

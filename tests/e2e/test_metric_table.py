@@ -37,7 +37,7 @@ def test_each_metric_reaches_each_format(machine, tables):
     assert names & fields("line") == {name for name, level, _ in rows if level == "instruction"}
     with closing(sqlite3.connect(machine.report.path)) as database:
         columns = {column for _, column, *_ in database.execute("PRAGMA table_info(counts)")}
-    assert columns - {"id", "partial", "gaps"} == {name for name, _, start in rows if start != "`"}
+    assert columns - {"id", "partial", "gaps"} == {name for name, _, start in rows if start.isalpha()}
     listed = machine.cuprobe("ncu", "--query-metrics").stdout
     assert {name for name in names if not re.search(rf"cuprobe__{name}\b", listed)} == {
         f"{kind}_{way}_bytes" for kind in ("requested", "sector", "unique") for way in ("read", "write")} | {

@@ -33,6 +33,9 @@ static void read_passes(void) {
     for (size_t pass = 0; pass < METRIC_PASS_COUNT; pass++)
         session.collects[pass] = !names || strstr(names, metric_pass_names[pass]);
     session.collects[METRIC_PASS_WORK] = true; /* every replay needs its marks */
+    session.collects[METRIC_PASS_OCCUPANCY] |= session.collects[METRIC_PASS_INSTRUCTIONS] ||
+                                               session.collects[METRIC_PASS_BANKS] ||
+                                               session.collects[METRIC_PASS_CLOCK];
     session.collects[METRIC_PASS_HARDWARE] = getenv(SETTING_METRICS);
 }
 
