@@ -260,7 +260,8 @@ struct profile *profile_open(const char *report_path, struct error *error) {
                 pauses_load(&profile->pauses, profile->report, error);
     for (enum event_table table = 0; done && table < EVENT_TABLE_COUNT; table++)
         done = sum_events(profile, table, error);
-    if (done && activity_finish(&profile->activity, error))
+    if (done && activity_finish(&profile->activity, error) &&
+        power_load(&profile->power, &profile->activity, error))
         return profile;
     profile_close(profile);
     return NULL;
@@ -284,6 +285,7 @@ void profile_close(struct profile *profile) {
         VEC_FREE(&profile->events[table]);
     }
     activity_free(&profile->activity);
+    power_free(&profile->power);
     pauses_free(&profile->pauses);
     if (profile->report)
         names_free(profile->names, profile->report->kernels.count);

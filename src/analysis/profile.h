@@ -5,6 +5,7 @@
 #include "analysis/measured.h"
 #include "analysis/names.h"
 #include "analysis/pauses.h"
+#include "analysis/power.h"
 #include "analysis/timing.h"
 #include "analysis/verdict.h"
 
@@ -54,6 +55,7 @@ struct profile {
     event_rows events[EVENT_TABLE_COUNT]; /* without operators, and ranges without pauses */
     struct pauses pauses;
     struct activity activity;
+    struct power power;
     bool has_operators;
     int64_t launches, timed, counted, inherited, varying;
     struct coverage coverage;

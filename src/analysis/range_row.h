@@ -27,6 +27,7 @@ struct range_row {
     int64_t span_ns;    /* on the GPU, from the first kernel's start to the last one's end */
     int64_t elapsed_ns; /* the longer of the two each time, for each GPU used */
     int64_t unpaused_elapsed_ns;
+    double joules; /* that its GPUs used in the elapsed time; NaN if unknown or too short to say */
     int64_t launches, counted, varying;
     int64_t unpaused_launches;
     int64_t adopted;   /* launches that other threads made */

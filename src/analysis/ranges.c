@@ -4,11 +4,16 @@
 #include "analysis/playback.h"
 #include "base/hash.h"
 
+#include <math.h>
 #include <sys/param.h>
+
+/* Short ranges have an energy if together they fill this much of their stretch of the run. */
+#define DENSE_SHARE 0.9
 
 struct range_tally {
     const struct history_launch *last_launch; /* a launch counts once in a row */
     int64_t timed;
+    int64_t first_ns, last_ns, metered_ns; /* of the ranges whose energy was added */
 };
 
 struct row_part {
@@ -143,6 +148,38 @@ static void sum_opening(void *context, struct scope *scope) {
     row->paused += scope->is_paused ? scope->count : 0;
 }
 
+/* Of the GPUs that ran its kernels, over the longer of its times on the host and on the GPU. */
+static void add_energy(struct summing *summing, const struct scope *scope) {
+    const struct profile *profile = summing->profile;
+    struct range_row *row = &summing->history.rows.items[scope->row];
+    struct range_tally *tally = &summing->tallies[scope->row];
+    bool is_on_gpu = scope->last_end_ns - scope->first_start_ns > scope->end_ns - scope->start_ns;
+    int64_t start_ns = is_on_gpu ? scope->first_start_ns : scope->start_ns;
+    int64_t end_ns = is_on_gpu ? scope->last_end_ns : scope->end_ns;
+    size_t gpu_count = profile->report->devices.count;
+    uint64_t gpus = gpu_count == 1 ? 1 : scope->device_bits;
+    if (!gpus || scope->is_paused)
+        row->joules = NAN;
+    for (size_t gpu = 0; gpu < MIN(gpu_count, 64) && !isnan(row->joules); gpu++)
+        if (gpus >> gpu & 1)
+            row->joules += power_joules(&profile->power.gpus[gpu], start_ns, end_ns);
+    tally->first_ns = tally->metered_ns ? MIN(tally->first_ns, start_ns) : start_ns;
+    tally->last_ns = tally->metered_ns ? MAX(tally->last_ns, end_ns) : end_ns;
+    add_known(&tally->metered_ns, end_ns - start_ns);
+}
+
+static void forget_brief_energies(struct summing *summing) {
+    VEC_EACH (row, &summing->history.rows) {
+        const struct range_tally *tally = &summing->tallies[row - summing->history.rows.items];
+        int64_t stretch_ns = tally->last_ns - tally->first_ns;
+        bool are_long = tally->metered_ns / MAX(1, row->count) >= POWER_SHORTEST_NS;
+        bool are_dense =
+            stretch_ns >= POWER_SHORTEST_NS && tally->metered_ns >= DENSE_SHARE * stretch_ns;
+        if (!are_long && !are_dense)
+            row->joules = NAN;
+    }
+}
+
 static void sum_closing(void *context, struct scope *scope) {
     struct summing *summing = context;
     struct range_row *row = &summing->history.rows.items[scope->row];
@@ -152,6 +189,8 @@ static void sum_closing(void *context, struct scope *scope) {
                           program_time(summing, scope, scope->first_start_ns, scope->last_end_ns));
     add_known(&row->wall_ns, wall_ns);
     add_known(&row->span_ns, span_ns);
+    if (summing->grouping == GROUP_RANGES)
+        add_energy(summing, scope);
     for (int gpu = 0; gpu < MAX(1, __builtin_popcountll(scope->device_bits)); gpu++) {
         add_known(&row->elapsed_ns, MAX(wall_ns, span_ns));
         add_known(&row->unpaused_elapsed_ns, scope->is_paused ? 0 : MAX(wall_ns, span_ns));
@@ -182,11 +221,12 @@ static bool sum_history(struct summing *summing, struct ranges *ranges) {
     struct history *history = &summing->history;
     bool keeps_empty = summing->grouping == GROUP_RANGES;
     summing->tallies = calloc(history->rows.count, sizeof *summing->tallies);
-    return summing->tallies &&
-           (summing->grouping != GROUP_RANGES || helpers_find(&summing->helpers, history)) &&
-           history_play(history,
-                        &(struct playback){sum_opening, sum_launch, sum_closing, summing}) &&
-           !summing->out_of_memory && hand_out_parts(summing, ranges) &&
+    if (!summing->tallies ||
+        (summing->grouping == GROUP_RANGES && !helpers_find(&summing->helpers, history)) ||
+        !history_play(history, &(struct playback){sum_opening, sum_launch, sum_closing, summing}))
+        return false;
+    forget_brief_energies(summing);
+    return !summing->out_of_memory && hand_out_parts(summing, ranges) &&
            range_rows_order(&ranges->rows, history->rows.items, history->rows.count, keeps_empty);
 }
 

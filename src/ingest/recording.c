@@ -67,6 +67,7 @@ void recording_add_readings(struct recording *recording, store_id launch, const 
 void recording_free(struct recording *recording) {
     VEC_FREE(&recording->hardware_metrics);
     VEC_FREE(&recording->devices);
+    VEC_FREE(&recording->metered);
     seen_run_free(&recording->timed);
     seen_run_free(&recording->counted);
     pool_free(&recording->pool);

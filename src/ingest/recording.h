@@ -1,6 +1,7 @@
 /* What the runs over one program have gathered: the report, and what is known beside it. */
 #pragma once
 
+#include "gpu/power_meter.h"
 #include "ingest/pairing.h"
 #include "ingest/source_files.h"
 #include "run/run.h"
@@ -35,6 +36,9 @@ struct recording {
     struct error failure;       /* why a process could not be, or empty */
     struct error backend;       /* the library that traced them */
     struct spool_choice choice; /* of all launches together */
+
+    struct power_meter meter;
+    VEC(struct used_device) metered;
 
     enum counting counting;
     VEC(store_id) hardware_metrics; /* in the order of the readings */

@@ -6,6 +6,7 @@
 #include "ingest/feed.h"
 #include "ingest/inheritance.h"
 #include "ingest/join.h"
+#include "ingest/power_rows.h"
 #include "spool/settings.h"
 
 #include <string.h>
@@ -277,6 +278,7 @@ static void take_device(struct timed_process *process, const struct spool_device
     struct used_device used = {.device = record->device};
     used.device.name[sizeof used.device.name - 1] = '\0';
     used.row = store_add_device(process->store, &used.device, record->ordinal);
+    power_rows_watch(process->feed.recording, &used);
     if (VEC_PUSH(&process->devices, used))
         map_put(&process->device_by_ordinal, record->ordinal, process->devices.count - 1);
     release_held(process, true);
@@ -480,7 +482,9 @@ bool recording_time(struct recording *recording, struct run *program, const stru
                                         [COUNTING_IN_TWO_RUNS] = RUN_NAMED_TIME};
     program->name = names[recording->counting];
     program->sink = (struct spool_sink){begin_process, take_record, end_process, &timed};
+    recording->meter = power_meter_start();
     bool ran = run_program(program, target, error);
+    power_rows_store(recording, program->start_ns);
     program->sink.context = NULL;
     recording_give_notes(recording);
     return ran;

@@ -39,6 +39,7 @@ static const struct table_plan {
     {"calls"},
     {"ranges"},
     {"pauses"},
+    {"power_samples"},
 };
 
 struct merge_input {

@@ -240,6 +240,19 @@ CREATE TABLE pauses (
     time_ns INTEGER
 );
 
+-- What NVML said of a whole GPU, about every 100 ms.
+CREATE TABLE power_samples (
+    id INTEGER PRIMARY KEY,
+    device_id INTEGER NOT NULL REFERENCES devices,
+    start_ns INTEGER,
+    energy_mj INTEGER, -- since the driver was loaded
+    power_mw INTEGER,
+    limit_mw INTEGER,
+    sm_clock_khz INTEGER,
+    memory_clock_khz INTEGER,
+    throttles TEXT -- power_cap, heat, power_brake and hardware, with spaces between; or empty
+);
+
 -- The source files of kernels that were built with line info.
 CREATE TABLE files (
     id INTEGER PRIMARY KEY,

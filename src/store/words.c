@@ -7,6 +7,11 @@ const char *const gap_words[] = {"bulk_copy", "texture", "outside_address", "no_
                                  "outside_call"};
 _Static_assert(GAP_OUTSIDE_CALL == 1 << (GAP_COUNT - 1), "every gap needs a word");
 
+const char *const throttle_words[] = {[THROTTLE_POWER_CAP] = "power_cap",
+                                      [THROTTLE_HEAT] = "heat",
+                                      [THROTTLE_POWER_BRAKE] = "power_brake",
+                                      [THROTTLE_HARDWARE] = "hardware"};
+
 void words_add(char text[WORDS_SIZE], const char *word) {
     size_t length = strlen(text);
     snprintf(text + length, WORDS_SIZE - length, "%s%s", length ? " " : "", word);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/device.h"
+#include "base/throttle.h"
 #include "metrics/counts.h"
 
 #include <stddef.h>
@@ -12,6 +13,7 @@ enum {
 };
 
 extern const char *const gap_words[GAP_COUNT]; /* by the position of the gap's bit */
+extern const char *const throttle_words[THROTTLE_COUNT];
 
 /* Adds a word to a list with spaces between, which starts empty. */
 void words_add(char text[WORDS_SIZE], const char *word);

@@ -42,6 +42,7 @@ enum statement {
     ADD_CALL,
     ADD_RANGE,
     ADD_PAUSE,
+    ADD_POWER,
     ADD_FILE,
     ADD_PEER_OPTION,
     STATEMENT_COUNT
@@ -80,6 +81,7 @@ static const char *const statement_sql[STATEMENT_COUNT] = {
     [ADD_CALL] = "INSERT OR FAIL INTO calls VALUES (NULL,?,?,?,?,?,?,?)",
     [ADD_RANGE] = "INSERT INTO ranges VALUES (NULL,?,?,?,?,?,?,?)",
     [ADD_PAUSE] = "INSERT INTO pauses VALUES (NULL,?,?,?)",
+    [ADD_POWER] = "INSERT INTO power_samples VALUES (NULL,?,?,?,?,?,?,?,?)",
     [ADD_FILE] = "INSERT INTO files VALUES (NULL,?,?,?,?)",
     [ADD_PEER_OPTION] = "INSERT INTO peer_options VALUES (NULL,?,?,?)",
 };
@@ -128,6 +130,10 @@ static struct value number(int64_t value) {
 
 static struct value unless_zero(int64_t value) {
     return number_if(value != 0, value);
+}
+
+static struct value unless_negative(int64_t value) {
+    return number_if(value >= 0, value);
 }
 
 static struct value string(const char *value) {
@@ -500,6 +506,16 @@ void store_add_range(struct store_writer *writer, const struct store_range *row)
 
 void store_add_pause(struct store_writer *writer, store_id process, struct store_span span) {
     execute(writer, ADD_PAUSE, VALUES(unless_zero(process), SPAN(span)));
+}
+
+void store_add_power(struct store_writer *writer, const struct store_power *row) {
+    char throttles[WORDS_SIZE];
+    words_join(throttles, row->throttles, throttle_words, THROTTLE_COUNT);
+    execute(writer, ADD_POWER,
+            VALUES(number(row->device), number(row->start_ns), unless_negative(row->energy_mj),
+                   unless_negative(row->power_mw), unless_negative(row->limit_mw),
+                   unless_negative(row->sm_clock_khz), unless_negative(row->memory_clock_khz),
+                   string(row->throttles < 0 ? NULL : throttles)));
 }
 
 store_id store_add_file(struct store_writer *writer, const char *path, const char *text,

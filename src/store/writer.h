@@ -70,6 +70,14 @@ struct store_range {
     uint32_t thread;
 };
 
+/* A figure is negative if it is unknown. */
+struct store_power {
+    store_id device;
+    int64_t start_ns;
+    int64_t energy_mj, power_mw, limit_mw, sm_clock_khz, memory_clock_khz;
+    int64_t throttles; /* a bit for each enum throttle */
+};
+
 /* An instruction of a kernel. */
 struct store_site {
     store_id kernel;
@@ -158,6 +166,7 @@ void store_add_transfer(struct store_writer *writer, const struct store_transfer
 void store_add_call(struct store_writer *writer, const struct store_call *row);
 void store_add_range(struct store_writer *writer, const struct store_range *row);
 void store_add_pause(struct store_writer *writer, store_id process, struct store_span span);
+void store_add_power(struct store_writer *writer, const struct store_power *row);
 /* Stores the size and hash of `text`, unless that is NULL, and the text itself only if asked. */
 store_id store_add_file(struct store_writer *writer, const char *path, const char *text,
                         bool keeps_text);

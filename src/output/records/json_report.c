@@ -2,6 +2,7 @@
 #include "output/records/figures.h"
 #include "output/records/json.h"
 #include "output/records/json_advice.h"
+#include "output/records/json_power.h"
 #include "output/records/line_records.h"
 #include "output/records/rows.h"
 #include "text/printable.h"
@@ -140,6 +141,7 @@ bool output_json(const struct profile *profile, struct view view, FILE *out, str
     fputs("{\n", out);
     write_run(out, profile);
     write_context(out, profile->report);
+    json_write_power(out, profile);
     for (enum event_table kind = 0; kind < EVENT_TABLE_COUNT; kind++)
         if (kind != EVENTS_RANGES || view.by != BY_RANGE)
             write_events(out, &profile->events[kind], kind);

@@ -18,6 +18,7 @@ static void add_spans(struct record *record, const struct range_row *row,
     record_whole(record, "elapsed_ns", row->elapsed_ns);
     record_real(record, "peak_share", figures->peak_share);
     record_real(record, "peak_dram_share", figures->peak_dram_share);
+    record_real(record, "energy_joules", row->joules);
 }
 
 static void describe(struct record *record, const struct range_row *row, enum grouping by,

@@ -11,6 +11,9 @@ void text_heading(struct page *page, const struct profile *profile);
 bool text_advice(struct page *page, const struct profile *profile, bool all_rows,
                  struct error *error);
 
+/* The energy of each GPU, and its throttling if that slowed it. */
+void text_power(struct page *page, const struct profile *profile);
+
 /* What hardware counters gave for the first kernels, if anything. */
 void text_measured(struct page *page, const struct profile *profile, size_t shown);
 

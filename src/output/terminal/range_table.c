@@ -2,6 +2,7 @@
 #include "output/terminal/parts.h"
 #include "output/wording.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 enum {
@@ -63,6 +64,7 @@ static void add_range(struct range_listing *listing, const struct range_row *row
     add_name(listing, row);
     table_add(table, "%s", TIME(row->wall_ns));
     table_add(table, "%s", row->span_ns ? TIME(row->span_ns) : "");
+    table_add(table, "%s", isnan(row->joules) ? "" : units_scaled(row->joules, "J").text);
     add_launches(listing, row);
     if (listing->profile->counted && row->launches) {
         struct range_figures figures = range_figures_of(row);
@@ -154,6 +156,7 @@ static bool print_ranges(struct range_listing *listing, const struct ranges *ran
                                                 {.title = "Count"},
                                                 {.title = "Wall"},
                                                 {.title = "GPU span", .spare = 1},
+                                                {.title = "Energy", .when_given = true},
                                                 LAUNCH_COLUMNS,
                                                 WORK_COLUMNS,
                                                 {.title = "Peak", .when_given = true},
@@ -167,7 +170,7 @@ static bool print_ranges(struct range_listing *listing, const struct ranges *ran
         }
     }
     free(is_shown);
-    add_rest(listing, ranges, shown, "in no range", 3);
+    add_rest(listing, ranges, shown, "in no range", 4);
     table_print(&listing->table);
     explain_ranges(page, listing);
     return true;
