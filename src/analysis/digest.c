@@ -146,6 +146,13 @@ static void seek_type(struct phrase list, int depth, const struct number_type **
     }
 }
 
+static bool starts_with_float_type(struct phrase list) {
+    struct phrase first;
+    const struct number_type *type =
+        phrase_next(&list, ", ", &first) ? find_number_type(phrase_last_scope(first)) : NULL;
+    return type && type->rank == TYPE_FLOAT;
+}
+
 /* For a lambda, `*owner` is the function or class that holds it; otherwise the type itself. */
 static struct telling describe(struct phrase type, bool may_be_operation, struct phrase *owner) {
     struct phrase scope, last = phrase_last_scope(type);
@@ -160,7 +167,8 @@ static struct telling describe(struct phrase type, bool may_be_operation, struct
         return telling;
     if (phrase_starts_with(last, "{lambda")) {
         telling.weight = WEIGHT_LAMBDA;
-        if (!phrase_length(telling.types) || !has_word(telling.name, functor_words))
+        if (!starts_with_float_type(telling.types) &&
+            (!phrase_length(telling.types) || !has_word(telling.name, functor_words)))
             telling.types = phrase_inside((struct phrase){last.start + 1, last.end}, '(');
     } else if (has_word(telling.name, functor_words) ||
                (may_be_operation && has_word(telling.name, operation_words))) {
@@ -169,6 +177,17 @@ static struct telling describe(struct phrase type, bool may_be_operation, struct
         telling.weight = WEIGHT_CLASS;
     }
     return telling;
+}
+
+/*
+ * PyTorch wraps the functor that computes, say in float, in one whose arguments are the tensors'
+ * types. `best` is the outer one, until the inner one takes its place.
+ */
+static void unwrap(struct telling *best, struct telling inner) {
+    struct phrase types = best->types;
+    if (best->weight >= WEIGHT_FUNCTOR && starts_with_float_type(types))
+        phrase_next(&types, ", ", &inner.types);
+    *best = inner;
 }
 
 static void seek_telling(struct phrase list, int depth, bool may_be_operation,
@@ -182,7 +201,9 @@ static void seek_telling(struct phrase list, int depth, bool may_be_operation,
         /* A functor inside a lambda's owner is the operation that the lambda wraps. */
         struct telling inner = {0};
         seek_telling(phrase_inside(owner, '<'), depth + 1, found.weight >= WEIGHT_FUNCTOR, &inner);
-        if (inner.weight && (inner.weight >= best->weight || best->name.start == found.name.start))
+        if (inner.weight && best->name.start == found.name.start)
+            unwrap(best, inner);
+        else if (inner.weight && inner.weight >= best->weight)
             *best = inner;
     }
 }

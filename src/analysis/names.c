@@ -1,6 +1,7 @@
 /*
  * Kernels whose digests are equal get a tag in square brackets: the first words in which their full
- * names differ, or else a piece of the code's hash, or at the last a number.
+ * names differ, or else what differs in their launches, or a piece of the code's hash, or at the
+ * last a number.
  */
 #include "analysis/names.h"
 
@@ -10,14 +11,21 @@
 #include "base/hash.h"
 #include "base/map.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+enum {
+    WARP_THREADS = 32
+};
+
 struct name_entry {
     const struct report_kernel *kernel;
+    const struct launch_traits *traits;
     char *signature, **short_name;
     bool tagged;
     struct phrase tag; /* proposed */
+    char tag_text[48];
 };
 
 /* Proposes a tag for each of a group of kernels that have one short name. */
@@ -60,6 +68,43 @@ static void tag_by_signature(struct name_entry *group, size_t count) {
     for (int pass = 0; pass < 2 && !tags_differ(group, count); pass++)
         for (size_t i = 0; i < count; i++)
             group[i].tag = word_from(group[i].signature + common, pass == 0);
+}
+
+static void propose_figure(struct name_entry *entry, int64_t figure, const char *unit) {
+    if (figure == UNKNOWN)
+        return;
+    snprintf(entry->tag_text, sizeof entry->tag_text, "%" PRId64 " %s", figure, unit);
+    entry->tag = phrase_of(entry->tag_text);
+}
+
+static void tag_by_block(struct name_entry *group, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        int64_t threads = group[i].traits->threads;
+        if (threads > WARP_THREADS && threads % WARP_THREADS == 0)
+            propose_figure(&group[i], threads / WARP_THREADS, "warps");
+        else
+            propose_figure(&group[i], threads, "threads");
+    }
+}
+
+static void tag_by_grid(struct name_entry *group, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        propose_figure(&group[i], group[i].traits->blocks, "blocks");
+}
+
+static void tag_by_shared_memory(struct name_entry *group, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        int64_t bytes = group[i].traits->shared_bytes;
+        if (bytes > 0 && bytes % 1024 == 0)
+            propose_figure(&group[i], bytes / 1024, "KiB shared");
+        else
+            propose_figure(&group[i], bytes, "B shared");
+    }
+}
+
+static void tag_by_registers(struct name_entry *group, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        propose_figure(&group[i], group[i].traits->registers, "regs");
 }
 
 static void tag_by_hash(struct name_entry *group, size_t count) {
@@ -127,22 +172,61 @@ static bool number_equal_names(struct name_entry *entries, size_t count) {
     return done;
 }
 
-static bool name_alone(const struct report_kernel *kernel, struct kernel_names *names,
-                       struct name_entry *entry) {
-    *entry = (struct name_entry){.kernel = kernel, .short_name = &names->short_name};
-    return (entry->signature = demangled_name(kernel->mangled, true)) &&
-           (names->name = demangled_name(kernel->mangled, false)) &&
+/* numba hides its version and its compiler's flags in such tags. */
+static char *without_abi_tags(char *name) {
+    for (char *tag = name, *end; tag && (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
+        memmove(tag, end + 1, strlen(end));
+    return name;
+}
+
+static bool name_alone(const struct report_kernel *kernel, const struct launch_traits *traits,
+                       struct kernel_names *names, struct name_entry *entry) {
+    *entry = (struct name_entry){kernel, traits, .short_name = &names->short_name};
+    return (entry->signature = without_abi_tags(demangled_name(kernel->mangled, true))) &&
+           (names->name = without_abi_tags(demangled_name(kernel->mangled, false))) &&
            (names->short_name = digest_name(names->name[0] ? names->name : "(unnamed)"));
 }
 
-struct kernel_names *names_make(const struct report_kernel *kernels, size_t count) {
+static int64_t product_of(const int64_t xyz[3]) {
+    int64_t product = 1;
+    for (int axis = 0; axis < 3; axis++)
+        if (xyz[axis] == UNKNOWN || __builtin_mul_overflow(product, xyz[axis], &product))
+            return UNKNOWN;
+    return product;
+}
+
+static void keep_if_shared(int64_t *trait, int64_t figure, bool is_first) {
+    *trait = is_first || *trait == figure ? figure : UNKNOWN;
+}
+
+void traits_add(struct launch_traits *traits, const struct report_shape *shape) {
+    /* A launch that never ran as itself has only part of a shape. */
+    if (!shape || shape->registers == UNKNOWN)
+        return;
+    int64_t shared_bytes = shape->static_shared;
+    if (shape->dynamic_shared == UNKNOWN ||
+        __builtin_add_overflow(shared_bytes, shape->dynamic_shared, &shared_bytes) ||
+        shared_bytes < 0)
+        shared_bytes = UNKNOWN;
+    keep_if_shared(&traits->threads, product_of(shape->block), !traits->has_shape);
+    keep_if_shared(&traits->blocks, product_of(shape->grid), !traits->has_shape);
+    keep_if_shared(&traits->shared_bytes, shared_bytes, !traits->has_shape);
+    keep_if_shared(&traits->registers, shape->registers, !traits->has_shape);
+    traits->has_shape = true;
+}
+
+struct kernel_names *names_make(const struct report_kernel *kernels,
+                                const struct launch_traits *traits, size_t count) {
+    static const struct launch_traits unknown = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
     static tagger *const rounds[] = {tag_by_signature, tag_by_signature, tag_by_signature,
-                                     tag_by_hash};
+                                     tag_by_block,     tag_by_grid,      tag_by_shared_memory,
+                                     tag_by_registers, tag_by_hash};
     struct kernel_names *names = calloc(count + 1, sizeof *names);
     struct name_entry *entries = calloc(count + 1, sizeof *entries);
     bool done = names && entries;
     for (size_t i = 0; done && i < count; i++)
-        done = name_alone(&kernels[i], &names[i], &entries[i]);
+        done = name_alone(&kernels[i], traits[i].has_shape ? &traits[i] : &unknown, &names[i],
+                          &entries[i]);
     for (size_t i = 0; done && i < COUNT_OF(rounds); i++)
         done = tag_equal_names(entries, count, rounds[i]);
     done = done && number_equal_names(entries, count);

@@ -185,14 +185,26 @@ static void finish_kernels(struct profile *profile) {
     profile->has_roofline = profile->counted || !strcmp(profile->report->run.mode, "roofline");
 }
 
+static bool name_kernels(struct profile *profile) {
+    const struct report *report = profile->report;
+    struct launch_traits *traits = calloc(report->kernels.count + 1, sizeof *traits);
+    if (!traits)
+        return false;
+    VEC_EACH (row, &profile->kernels)
+        VEC_EACH (variant, &row->variants)
+            traits_add(&traits[row->kernel - report->kernels.items], variant->shape);
+    profile->names = names_make(report->kernels.items, traits, report->kernels.count);
+    free(traits);
+    return profile->names;
+}
+
 static bool sum_kernels(struct profile *profile, struct error *error) {
     const struct report *report = profile->report;
-    profile->names = names_make(report->kernels.items, report->kernels.count);
-    if (!profile->names || !activity_start(&profile->activity, report))
+    if (!activity_start(&profile->activity, report))
         return FAIL_NO_MEMORY(error);
     struct kernel_walk walk = {.profile = profile};
     bool done = report_walk_launches(report, LAUNCHES_FOR_TOTALS, add_launch, &walk, error) &&
-                (add_disturbed_times(&walk) || FAIL_NO_MEMORY(error));
+                ((add_disturbed_times(&walk) && name_kernels(profile)) || FAIL_NO_MEMORY(error));
     VEC_FREE(&walk.disturbed);
     map_free(&walk.row_positions);
     map_free(&walk.variant_positions);

@@ -18,6 +18,14 @@ static void digests_by_general_rules(void **state) {
         {"at::native::vectorized_elementwise_kernel<4, at::native::BinaryFunctor<float, float, "
          "float, at::native::binary_internal::MulFunctor<float> >, std::array<char*, 3ul> >",
          "vectorized_elementwise<Mul, float>"},
+        {"at::native::vectorized_elementwise_kernel<8, at::native::BinaryFunctor<c10::BFloat16, "
+         "c10::BFloat16, c10::BFloat16, at::native::binary_internal::MulFunctor<float> >, "
+         "std::array<char*, 3ul> >",
+         "vectorized_elementwise<Mul, bf16>"},
+        {"at::native::elementwise_kernel<128, 4, at::native::gpu_kernel_impl_nocast<at::native::"
+         "AUnaryFunctor<c10::Half, c10::Half, c10::Half, at::native::binary_internal::MulFunctor<"
+         "float> > >(at::TensorIteratorBase&)::{lambda(int)#1}>",
+         "elementwise<Mul, half>"},
         {"at::native::reduce_kernel<512, 1, at::native::ReduceOp<c10::Half, "
          "at::native::MeanOps<c10::Half, float, float, c10::Half>, unsigned int, c10::Half, 4> >",
          "reduce<MeanOps, half>"},
@@ -55,12 +63,44 @@ static void tags_kernels_that_would_share_a_name(void **state) {
         {{"fedcba0000000000", "tuned"}, "tuned [#fedcba, no. 2]"},
         {{NULL, "tuned"}, "tuned"},
         {{NULL, "__nv_static_21__8a_4_a_cu_f00__ZL6hiddenv"}, "hidden"},
+        {{"7", "_ZN8__main__5saxpyB2v1B9cw51cXTLSEf5ArrayIfLi1EE"}, "saxpy [float]"},
+        {{"8", "_ZN8__main__5saxpyB2v2B9cw51cXTLSEd5ArrayIdLi1EE"}, "saxpy [double]"},
         {{NULL, ""}, "(unnamed)"},
     };
     struct report_kernel kernels[COUNT_OF(cases)];
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         kernels[i] = cases[i].kernel;
-    struct kernel_names *names = names_make(kernels, COUNT_OF(kernels));
+    struct launch_traits traits[COUNT_OF(cases)] = {0};
+    struct kernel_names *names = names_make(kernels, traits, COUNT_OF(kernels));
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(names[i].short_name, cases[i].short_name);
+    names_free(names, COUNT_OF(kernels));
+}
+
+static void tags_variants_by_what_differs_in_their_launches(void **state) {
+    (void)state;
+    static const struct {
+        int64_t threads, blocks[2], shared_bytes, registers;
+        const char *short_name;
+    } cases[] = {
+        {256, {64, 64}, 0, 40, "tuned [8 warps]"},
+        {128, {32, 32}, 0, 40, "tuned [4 warps, 32 blocks]"},
+        {128, {64, 64}, 49152, 40, "tuned [4 warps, 64 blocks, 48 KiB shared]"},
+        {128, {64, 64}, 520, 40, "tuned [4 warps, 64 blocks, 520 B shared]"},
+        {32, {8, 16}, 0, 40, "tuned [32 threads, 40 regs]"},
+        {32, {8, 32}, 0, 48, "tuned [32 threads, 48 regs]"},
+    };
+    struct report_kernel kernels[COUNT_OF(cases)];
+    struct launch_traits traits[COUNT_OF(cases)] = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        kernels[i] = (struct report_kernel){.mangled = "tuned"};
+        for (size_t launch = 0; launch < 2; launch++)
+            traits_add(&traits[i], &(struct report_shape){.grid = {cases[i].blocks[launch], 1, 1},
+                                                          .block = {cases[i].threads, 1, 1},
+                                                          .registers = cases[i].registers,
+                                                          .dynamic_shared = cases[i].shared_bytes});
+    }
+    struct kernel_names *names = names_make(kernels, traits, COUNT_OF(kernels));
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(names[i].short_name, cases[i].short_name);
     names_free(names, COUNT_OF(kernels));
@@ -75,6 +115,7 @@ static void gives_any_texts_different_names(void **state) {
     };
     static char texts[COUNT][256];
     static struct report_kernel kernels[COUNT];
+    static struct launch_traits traits[COUNT];
     uint64_t seed = 7;
     for (size_t i = 0; i < COUNT; i++) {
         char *end = stpcpy(texts[i], i % 2 ? "k<" : "");
@@ -82,7 +123,7 @@ static void gives_any_texts_different_names(void **state) {
             end = stpcpy(end, pieces[next_random(&seed) % COUNT_OF(pieces)]);
         kernels[i].mangled = texts[i];
     }
-    struct kernel_names *names = names_make(kernels, COUNT);
+    struct kernel_names *names = names_make(kernels, traits, COUNT);
     for (size_t i = 0; i < COUNT; i++) {
         assert_true(names[i].short_name[0]);
         for (size_t j = 0; j < i; j++)
@@ -119,6 +160,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(digests_by_general_rules),
         cmocka_unit_test(tags_kernels_that_would_share_a_name),
+        cmocka_unit_test(tags_variants_by_what_differs_in_their_launches),
         cmocka_unit_test(gives_any_texts_different_names),
         cmocka_unit_test(demangles_long_names_but_not_endless_ones),
     };
