@@ -7,7 +7,8 @@ cuprobe_embed(cuprobe-agent snapshot_ptx ${PROJECT_SOURCE_DIR}/kernels/snapshot.
 target_link_libraries(cuprobe-agent PRIVATE cuprobe_count cuprobe_spool cuprobe_cuda)
 # nodelete: the driver and NVTX keep calling us after whoever loaded us lets go.
 # now: the agent must reach the originals of the functions that it diverts.
-target_link_options(cuprobe-agent PRIVATE -Wl,-z,nodelete -Wl,-z,now
+# static-libgcc: its unwinder, without a need for more than libc.
+target_link_options(cuprobe-agent PRIVATE -static-libgcc -Wl,-z,nodelete -Wl,-z,now
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(NOT CUPROBE_SANITIZE)
   target_link_options(cuprobe-agent PRIVATE -Wl,--no-undefined)

@@ -11,6 +11,7 @@
 #include "agent/process/window.h"
 #include "agent/process/worker.h"
 #include "agent/replay/replay.h"
+#include "agent/stacks/call_stack.h"
 #include "agent/trace/nvtx.h"
 #include "agent/trace/tracer.h"
 #include "agent/wiring.h"
@@ -66,6 +67,7 @@ static void end_spool(uint64_t limit_ns) {
         backend_stop();
         stations_pick_up(true);
         nvtx_close_open_ranges();
+        call_stack_close();
         state = STOPPED;
         struct spool_end end = {clock_now_ns()};
         SPOOL_WRITE(session.spool, SPOOL_END, &end);
@@ -123,6 +125,7 @@ static void on_fork_in_child(void) {
     endings_close();
     session_abandon();
     nvtx_forget_ranges();
+    call_stack_forget();
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     state = cuda_has_started ? STOPPED : NOT_STARTED;
 }
@@ -134,6 +137,7 @@ static void start_locked(void) {
         return;
     }
     choice_open();
+    call_stack_open();
     state = RUNNING; /* only now, since other threads read it without the lock */
     if (!has_handlers) {
         pthread_atfork(NULL, NULL, on_fork_in_child);
@@ -188,6 +192,7 @@ static void start_backend(void) {
     }
     has_backend = true;
     endings_watch();
+    call_stack_start_sampling();
     struct spool_backend record = {session_text(backend->name),
                                    session_text(info.library[0] ? info.library : NULL),
                                    info.version, .omits_launches = !watch.wishes.launches};

@@ -7,6 +7,8 @@
 #include "agent/process/window.h"
 #include "agent/queue/queues.h"
 #include "agent/replay/sampler.h"
+#include "agent/stacks/call_stack.h"
+#include "agent/stacks/captures.h"
 #include "agent/trace/tracer.h"
 #include "base/files.h"
 #include "spool/settings.h"
@@ -94,8 +96,11 @@ void launches_begin(struct hook_launch *launch) {
         return;
     if (!is_captured && step->kernel && step->kernel->may_wait)
         mark(launch->context, launch->stream);
+    if (is_captured)
+        captures_add_launch(launch);
     if (!is_recorded)
         return;
+    step->record.stack = call_stack_here();
     step_open_record(step, launch->correlation, launch->call_ns);
     if (step->is_chosen)
         count(step, launch);
@@ -153,6 +158,8 @@ static void count_graph(struct submission *work, struct hook_graph_launch *launc
 }
 
 void launches_begin_graph(struct hook_graph_launch *launch) {
+    if (window_admits(launch->correlation))
+        captures_graph_launched(launch->graph, launch->correlation);
     if (session.run == RUN_TRACE || stream_is_capturing(launch->stream))
         return;
     struct spool_graph refused = {.correlation = launch->correlation};

@@ -12,6 +12,8 @@
 #include "agent/queue/pause.h"
 #include "agent/queue/queues.h"
 #include "agent/replay/replay.h"
+#include "agent/stacks/call_stack.h"
+#include "agent/stacks/captures.h"
 #include "agent/trace/tracer.h"
 
 static void on_launch_refused(const char *name, cu_result result) {
@@ -69,6 +71,24 @@ static void on_kernel_run(const char *name, struct spool_kernel_run *run) {
     tracer_kernel_run(name, run);
 }
 
+static void on_capture(bool begins, cu_graph graph) {
+    queues_note_capture(begins);
+    if (begins)
+        captures_begin();
+    else
+        captures_end(graph);
+}
+
+static void on_graph_built(cu_context context, cu_graph_exec exec, cu_graph graph, bool is_update) {
+    captures_graph_built(exec, graph);
+    graphs_built(context, exec, graph, is_update);
+}
+
+static void on_graph_dropped(cu_graph_exec exec) {
+    captures_drop(exec);
+    graphs_dropped(exec);
+}
+
 const struct hooks agent_hooks = {
     .launch_begin = launches_begin,
     .launch_end = launches_end,
@@ -76,9 +96,9 @@ const struct hooks agent_hooks = {
     .faulted = tracer_fault,
     .graph_launch_begin = launches_begin_graph,
     .graph_launch_end = launches_end_graph,
-    .graph_built = graphs_built,
+    .graph_built = on_graph_built,
     .graph_node_changed = graphs_node_changed,
-    .graph_dropped = graphs_dropped,
+    .graph_dropped = on_graph_dropped,
     .module_loaded = images_loaded,
     .module_identified = images_identified,
     .module_unloading = images_unloading,
@@ -93,9 +113,10 @@ const struct hooks agent_hooks = {
     .holding_stream = launches_hold_stream,
     .event_recorded = on_event_recorded,
     .events_compared = pause_events_compared,
-    .capture = queues_note_capture,
+    .capture = on_capture,
     .profiler_switched = window_switch,
     .admits = window_admits,
+    .call_begins = call_stack_call_begins,
     .call = tracer_call,
     .kernel_run = on_kernel_run,
     .transfer = tracer_transfer,

@@ -24,6 +24,11 @@ bool starts_with(const char *text, const char *start) {
     return !strncmp(text, start, strlen(start));
 }
 
+bool ends_with(const char *text, const char *ending) {
+    size_t length = strlen(text), ending_length = strlen(ending);
+    return length >= ending_length && !strcmp(text + length - ending_length, ending);
+}
+
 bool file_write_all(int fd, const void *bytes, size_t size) {
     for (const char *next = bytes; size;) {
         ssize_t written = TEMP_FAILURE_RETRY(write(fd, next, size));

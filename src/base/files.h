@@ -8,6 +8,7 @@
 char *text_format(const char *format, ...) PRINTF_LIKE(1);
 
 bool starts_with(const char *text, const char *start);
+bool ends_with(const char *text, const char *ending);
 
 /* Retries short and interrupted writes. Leaves errno set on failure. */
 bool file_write_all(int fd, const void *bytes, size_t size);

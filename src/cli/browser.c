@@ -68,7 +68,7 @@ static void find_windows_name(struct file_names *names) {
     close(output);
 }
 
-static bool ends_with(const char *text, const char *ending) {
+static bool ends_in_any_case(const char *text, const char *ending) {
     size_t length = strlen(text), wanted = strlen(ending);
     return length >= wanted && !strcasecmp(text + length - wanted, ending);
 }
@@ -76,7 +76,7 @@ static bool ends_with(const char *text, const char *ending) {
 /* `words` has room for one more. A word "%s" stands for the file, which otherwise comes last. */
 static bool try_words(const char **words, size_t count, const struct file_names *names) {
     const char *file =
-        names->windows[0] && ends_with(words[0], ".exe") ? names->windows : names->own;
+        names->windows[0] && ends_in_any_case(words[0], ".exe") ? names->windows : names->own;
     size_t place = 1;
     while (place < count && strcmp(words[place], "%s") != 0)
         place++;
@@ -84,7 +84,7 @@ static bool try_words(const char **words, size_t count, const struct file_names 
     int status = run(words, -1, PATIENCE_MS);
     /* Explorer exits with 1 when it has succeeded. */
     return status == 0 || status == STILL_RUNNING ||
-           (status == 1 && ends_with(words[0], "explorer.exe"));
+           (status == 1 && ends_in_any_case(words[0], "explorer.exe"));
 }
 
 static bool try_program(const char *program, const struct file_names *names) {

@@ -24,6 +24,12 @@ struct call_launch_graph {
     cu_stream stream;
 };
 
+/* cuStreamEndCapture */
+struct call_end_capture {
+    cu_stream stream;
+    const cu_graph *graph;
+};
+
 /* cuGraphInstantiate and its kin: the leading parameters. */
 struct call_instantiate {
     const cu_graph_exec *exec;

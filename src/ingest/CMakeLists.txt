@@ -1,1 +1,10 @@
-cuprobe_layer(ingest USES cuprobe_run cuprobe_count cuprobe_gpu cuprobe_store cuprobe_spool cuprobe_base)
+find_path(DW_INCLUDE elfutils/libdw.h)
+find_library(DW_ARCHIVE libdw.a)
+find_library(ELF_ARCHIVE libelf.a)
+find_library(Z_ARCHIVE libz.a)
+if(NOT DW_INCLUDE OR NOT DW_ARCHIVE OR NOT ELF_ARCHIVE OR NOT Z_ARCHIVE)
+  message(FATAL_ERROR "libdw, libelf or zlib is missing: install libdw-dev")
+endif()
+cuprobe_layer(ingest USES cuprobe_run cuprobe_count cuprobe_gpu cuprobe_store cuprobe_spool cuprobe_base
+              ${DW_ARCHIVE} ${ELF_ARCHIVE} ${Z_ARCHIVE} ${ZSTD_ARCHIVE})
+target_include_directories(cuprobe_ingest SYSTEM PRIVATE ${DW_INCLUDE})

@@ -73,4 +73,5 @@ void recording_free(struct recording *recording) {
     pool_free(&recording->pool);
     map_free(&recording->warnings);
     map_free(&recording->files.rows);
+    debug_info_free(&recording->debug_info);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/power_meter.h"
+#include "ingest/debug_info.h"
 #include "ingest/pairing.h"
 #include "ingest/source_files.h"
 #include "run/run.h"
@@ -46,6 +47,7 @@ struct recording {
     seen_run timed, counted;
     struct pool pool;
     struct source_files files;
+    struct debug_info debug_info;
     VEC(struct launch_note) notes;
     struct map warnings; /* hashes of those given */
 };

@@ -6,7 +6,9 @@
 #include "ingest/feed.h"
 #include "ingest/inheritance.h"
 #include "ingest/join.h"
+#include "ingest/origins.h"
 #include "ingest/power_rows.h"
+#include "ingest/stack_rows.h"
 #include "spool/settings.h"
 
 #include <string.h>
@@ -48,6 +50,8 @@ struct timed_process {
     struct join join;
     struct inheritance inheritance;
     struct failures failures;
+    struct stack_rows stacks;
+    struct origins origins;
     struct map readings;  /* by launch: the blob of its values, and above it that of its refusal */
     struct map text_rows; /* by blob */
     struct map device_by_ordinal; /* CUDA's ordinal to an index of `devices` */
@@ -205,6 +209,16 @@ static void add_heir(struct timed_process *process, const struct spool_launch *l
                                                  text_row(process, launch->refusal, NULL)));
 }
 
+static store_id stack_of(struct timed_process *process, const struct spool_launch *launch,
+                         const struct spool_kernel_run *run, const struct store_launch *row) {
+    const struct feed_kernel *kernel = launch ? feed_kernel(&process->feed, launch->kernel) : NULL;
+    uint32_t stack = launch ? launch->stack : 0, name = run ? run->name : kernel ? kernel->name : 0;
+    if (!stack)
+        stack =
+            origins_next_stack(&process->origins, row->correlation, name, row->grid, row->block);
+    return stack_rows_find(&process->stacks, stack);
+}
+
 static void store_joined(void *context, const struct spool_launch *launch,
                          const struct spool_kernel_run *run) {
     struct timed_process *process = context;
@@ -216,6 +230,7 @@ static void store_joined(void *context, const struct spool_launch *launch,
         describe_launch(process, launch, &row);
     row.process = process->row;
     row.kernel = kernel_row(process, launch, run);
+    row.stack = stack_of(process, launch, run, &row);
     store_id id = store_add_launch(process->store, &row);
     recording->launches++;
     recording->timed_launches += row.span.known;
@@ -247,6 +262,12 @@ static void take_transfer(struct timed_process *process, const struct spool_tran
         .context = transfer->context,
         .stream = transfer->stream,
     };
+    const struct spool_origin *origin = origins_find(&process->origins, transfer->correlation);
+    if (origin) {
+        row.thread = origin->thread;
+        row.call_ns = since_start(process, origin->call_ns);
+        row.stack = stack_rows_find(&process->stacks, origin->stack);
+    }
     store_add_transfer(process->store, &row);
 }
 
@@ -345,6 +366,7 @@ static void take_call(struct timed_process *process, const struct spool_call *ca
         .thread = call->thread,
         .correlation = call->correlation,
         .result = call->result,
+        .stack = stack_rows_find(&process->stacks, call->stack),
     };
     store_add_call(process->store, &row);
     process->calls[call->correlation % RECENT_CALLS] =
@@ -365,6 +387,13 @@ static void take_range(struct timed_process *process, const struct spool_range *
     store_add_range(process->store, &row);
     process->feed.recording->saw_operators |=
         !strcmp(feed_text(&process->feed, range->domain, ""), OPERATOR_DOMAIN);
+}
+
+static void take_host_sample(struct timed_process *process,
+                             const struct spool_host_sample *sample) {
+    store_add_host_sample(process->store, process->row,
+                          span_of(process, sample->start_ns, sample->end_ns), sample->thread,
+                          stack_rows_find(&process->stacks, sample->stack));
 }
 
 static void note_problem(struct timed_process *process, const char *text, bool fatal) {
@@ -401,6 +430,21 @@ static void take_record(void *context, const struct spool_record *record) {
         take_gpu_record(process, &copy, true);
         break;
     }
+    case SPOOL_STACK:
+        stack_rows_take(&process->stacks, process->feed.recording, process->feed.reader, payload);
+        break;
+    case SPOOL_ORIGIN:
+        origins_add_call(&process->origins, payload);
+        break;
+    case SPOOL_CAPTURED:
+        origins_add_captured(&process->origins, payload);
+        break;
+    case SPOOL_CAPTURE_RUN:
+        origins_add_run(&process->origins, payload);
+        break;
+    case SPOOL_HOST_SAMPLE:
+        take_host_sample(process, payload);
+        break;
     case SPOOL_RANGE:
         take_range(process, payload);
         break;
@@ -467,6 +511,8 @@ static void end_process(void *context, const char *damage) {
     if (process->row)
         store_process(process);
     feed_end(&process->feed, &process->feed.recording->timed);
+    stack_rows_free(&process->stacks);
+    origins_free(&process->origins);
     map_free(&process->text_rows);
     map_free(&process->readings);
     map_free(&process->device_by_ordinal);

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "base/device.h"
+#include "base/frame_kinds.h"
 #include "metrics/counts.h"
 
 #define SPOOL_MAGIC "CUPSPOOL"
@@ -40,6 +41,11 @@ struct spool_frame {
     X(LAUNCH, launch)                                                                              \
     X(KERNEL_RUN, kernel_run)                                                                      \
     X(TRANSFER, transfer)                                                                          \
+    X(STACK, stack)                                                                                \
+    X(ORIGIN, origin)                                                                              \
+    X(CAPTURED, captured)                                                                          \
+    X(CAPTURE_RUN, capture_run)                                                                    \
+    X(HOST_SAMPLE, host_sample)                                                                    \
     X(RANGE, range)                                                                                \
     X(COUNTS, counts)                                                                              \
     X(GRAPH, graph)                                                                                \
@@ -107,6 +113,40 @@ struct spool_call {
     uint32_t name; /* blob */
     uint32_t thread, correlation;
     int32_t result;
+    uint32_t stack, unused;
+};
+
+/* A frame on top of another stack, or of none. Ids rise by one. */
+struct spool_stack {
+    uint64_t offset; /* of a native frame: its address as its binary was linked */
+    uint32_t id, caller;
+    uint32_t kind;                   /* enum frame_kind */
+    uint32_t function, file, detail; /* blobs. A native frame has only its binary, as `file` */
+    uint32_t line, unused;
+};
+
+/* A call that copies, fills or launches a graph. Unlike its SPOOL_CALL, it precedes the work. */
+struct spool_origin {
+    uint64_t call_ns;
+    uint32_t correlation, thread, stack, unused;
+};
+
+/* A launch into a stream that is being captured. */
+struct spool_captured {
+    uint32_t capture, stack;
+    uint32_t name; /* blob, mangled */
+    uint32_t grid[3], block[3], unused;
+};
+
+/* The graph of this launch came from that capture. Follows the launch's SPOOL_ORIGIN. */
+struct spool_capture_run {
+    uint32_t correlation, capture;
+};
+
+/* A thread had this stack at both times and whenever it was sampled between, with no CUDA call. */
+struct spool_host_sample {
+    uint64_t start_ns, end_ns;
+    uint32_t thread, stack;
 };
 
 enum launch_treatment {
@@ -133,7 +173,7 @@ struct spool_launch {
     uint32_t refusal;       /* blob: why it was not counted, if that was tried or ruled out */
     uint32_t treatment;     /* enum launch_treatment */
     uint32_t device;        /* unless it is untouched */
-    uint32_t unused;
+    uint32_t stack;         /* 0 in a graph */
 };
 
 static inline bool launch_stood_in(const struct spool_launch *launch) {

@@ -56,6 +56,9 @@ enum window_state {
 #define REFUSAL_ARCH "counting does not support this GPU's architecture"
 #define REFUSAL_SELF_TEST "this GPU did not pass the self-test of counting"
 
+/* For users: 1 records no call stacks. */
+#define SETTING_NO_STACKS "CUPROBE_NO_STACKS"
+
 /* For users and tests: how many milliseconds a counted launch waits for earlier work. */
 #define SETTING_WAIT_MS "CUPROBE_WAIT_MS"
 

@@ -14,6 +14,8 @@ enum referred_table {
     TABLE_KERNELS,
     TABLE_SHAPES,
     TABLE_FILES,
+    TABLE_FRAMES,
+    TABLE_STACKS,
     TABLE_METRICS,
     TABLE_SAMPLE_SETS,
     TABLE_COUNT

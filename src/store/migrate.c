@@ -16,23 +16,26 @@ static const char *const kept_tables[] = {
     "calls",        "ranges",           "pauses", "checks",    "files",
     "peer_options", "device_attributes"};
 
-/* A table that has every column of today's is read where it is. One that is absent stays empty. */
+/*
+ * A table is read where it is, through a view if it lacks some of today's columns. One that is
+ * absent stays empty.
+ */
 static void keep_table(struct sql_run *run, const char *table) {
-    char *missing = sql_text(run,
-                             "SELECT name FROM pragma_table_info(%Q, 'main')"
-                             " EXCEPT SELECT name FROM pragma_table_xinfo(%Q, 'old')",
-                             table, table);
-    char *shared = sql_text(run,
-                            "SELECT group_concat(name) FROM pragma_table_info(%Q, 'main')"
-                            " JOIN pragma_table_xinfo(%Q, 'old') USING (name)",
-                            table, table);
-    if (!missing)
+    char *shared = sql_text(run, "SELECT name FROM pragma_table_xinfo(%Q, 'old')", table);
+    char *columns =
+        sql_text(run,
+                 "SELECT CASE WHEN count(*) > count(old_name) THEN group_concat("
+                 " ifnull(old_name, ifnull(dflt_value, 'NULL') || ' AS ' || name)) END"
+                 " FROM (SELECT new.name, new.dflt_value, old.name AS old_name"
+                 "  FROM pragma_table_info(%Q, 'main') new"
+                 "  LEFT JOIN pragma_table_xinfo(%Q, 'old') old USING (name) ORDER BY new.cid)",
+                 table, table);
+    if (shared)
         sql_execute(run, "DROP TABLE main.%s", table);
-    else if (shared)
-        sql_execute(run, "INSERT INTO main.%s (%s) SELECT %s FROM old.%s", table, shared, shared,
-                    table);
-    sqlite3_free(missing);
+    if (shared && columns)
+        sql_execute(run, "CREATE TEMP VIEW %s AS SELECT %s FROM old.%s", table, columns, table);
     sqlite3_free(shared);
+    sqlite3_free(columns);
 }
 
 static void convert_column(struct sql_run *run, enum metric_id metric) {

@@ -5,6 +5,7 @@
 #include "store/identify.h"
 #include "store/migrate.h"
 #include "store/source_text.h"
+#include "store/stacks.h"
 #include "store/words.h"
 
 #include <limits.h>
@@ -234,7 +235,7 @@ struct report *report_open(const char *path, struct error *error) {
         return NULL;
     }
     if (open_storage(report, path, error) && load_each(report, loaders, COUNT_OF(loaders), error) &&
-        samples_load(report, error) &&
+        samples_load(report, error) && stacks_load(report, error) &&
         (report->run.mode || FAIL(error, "%s is damaged: it describes no run", path)))
         return report;
     report_close(report);
@@ -312,6 +313,8 @@ void report_close(struct report *report) {
     VEC_EACH (file, &report->files)
         VEC_FREE(&file->line_starts);
     VEC_FREE(&report->files);
+    VEC_FREE(&report->frames);
+    VEC_FREE(&report->stacks);
     VEC_FREE(&report->peer_options);
     VEC_FREE(&report->metrics);
     VEC_FREE(&report->texts);

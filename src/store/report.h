@@ -3,6 +3,7 @@
 
 #include "base/device.h"
 #include "base/error.h"
+#include "base/frame_kinds.h"
 #include "base/vec.h"
 #include "metrics/counts.h"
 
@@ -63,6 +64,27 @@ struct report_file {
     VEC(const char *) line_starts;
 };
 
+/* Any pointer may be NULL. The `frames` table of schema.sql says what the fields hold. */
+struct report_frame {
+    enum frame_kind kind;
+    enum frame_owner owner;
+    const char *function, *path, *detail, *binary;
+    const struct report_file *file;
+    int64_t line, offset;
+};
+
+struct report_stack {
+    const struct report_frame *frame; /* the innermost; never NULL */
+    const struct report_stack *caller;
+    size_t depth;
+    /* The rest are among its frames, or NULL. */
+    const struct report_frame *site;   /* the innermost of the user's, or else of a library's */
+    const struct report_frame *module; /* the innermost */
+    const struct report_frame *backward;
+    /* In a backward pass, the outer one is the node. */
+    const struct report_frame *outer_operator, *inner_operator;
+};
+
 /* One source line's part of a launch. */
 struct report_line {
     const struct report_file *file; /* never NULL */
@@ -89,6 +111,8 @@ struct report {
     VEC(struct report_shape) shapes;
     VEC(struct counts) counts; /* one for each set of samples */
     VEC(struct report_file) files;
+    VEC(struct report_frame) frames;
+    VEC(struct report_stack) stacks; /* each after its caller */
     VEC(struct report_peer_option) peer_options;
     VEC(struct report_metric) metrics; /* of the hardware */
     VEC(const char *) texts, warnings;
@@ -106,6 +130,7 @@ struct report_launch {
     const struct report_process *process;
     const char *time_source, *counts_source;
     int64_t start_ns, call_ns, thread, correlation, context, stream, graph;
+    const struct report_stack *stack;
     const double *readings; /* NULL, or one for each metric, which is NaN if unknown */
 };
 
@@ -123,6 +148,8 @@ struct report_event {
     const struct report_process *process;
     const struct report_device *device;
     int64_t thread, context, stream, correlation, result;
+    int64_t call_ns; /* of a transfer */
+    const struct report_stack *stack;
     bool is_mark, is_start_end; /* a range that is neither was pushed and popped */
     bool is_operator;           /* a range that PyTorch opened around an operator */
 };

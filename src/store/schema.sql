@@ -171,6 +171,37 @@ CREATE TABLE launch_samples (
     sample_id INTEGER NOT NULL REFERENCES samples
 );
 
+-- An entry of a call stack. The last three kinds are PyTorch's.
+CREATE TABLE frames (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL, -- python, native, module, operator or backward
+    owner TEXT NOT NULL, -- user, library or framework
+    function_id INTEGER REFERENCES texts, -- or a module's class, or an operator
+    path_id INTEGER REFERENCES texts, -- of the source file
+    file_id INTEGER REFERENCES files, -- the same file, if it is the user's
+    line INTEGER,
+    detail_id INTEGER REFERENCES texts, -- a module's name in its model; an operator's input shapes
+    binary_id INTEGER REFERENCES texts, -- of a native frame
+    offset INTEGER -- without a line: bytes into the function, or else into the binary
+);
+
+-- A frame on top of its caller's stack, which has a lower id.
+CREATE TABLE stacks (
+    id INTEGER PRIMARY KEY,
+    caller_id INTEGER REFERENCES stacks,
+    frame_id INTEGER NOT NULL REFERENCES frames
+);
+
+-- Where a Python thread was found, for so long, between two CUDA calls.
+CREATE TABLE host_samples (
+    id INTEGER PRIMARY KEY,
+    process_id INTEGER REFERENCES processes,
+    start_ns INTEGER,
+    time_ns INTEGER,
+    thread INTEGER,
+    stack_id INTEGER REFERENCES stacks
+);
+
 -- Launch order is call_ns, start_ns, id.
 CREATE TABLE launches (
     id INTEGER PRIMARY KEY,
@@ -190,7 +221,8 @@ CREATE TABLE launches (
     graph_node INTEGER,
     counts_id INTEGER REFERENCES sample_sets,
     counts_source TEXT NOT NULL DEFAULT 'none',
-    reason_id INTEGER REFERENCES texts -- why there are no counts
+    reason_id INTEGER REFERENCES texts, -- why there are no counts
+    stack_id INTEGER REFERENCES stacks -- in a graph: from where it was captured
 );
 
 -- Copies and memsets.
@@ -205,7 +237,10 @@ CREATE TABLE transfers (
     pageable INTEGER,
     correlation INTEGER,
     context INTEGER,
-    stream INTEGER
+    stream INTEGER,
+    call_ns INTEGER,
+    thread INTEGER,
+    stack_id INTEGER REFERENCES stacks
 );
 
 -- Calls of the CUDA runtime and driver.
@@ -217,7 +252,8 @@ CREATE TABLE calls (
     time_ns INTEGER,
     thread INTEGER,
     correlation INTEGER,
-    result INTEGER
+    result INTEGER,
+    stack_id INTEGER REFERENCES stacks
 );
 
 -- NVTX ranges and marks.
@@ -253,7 +289,7 @@ CREATE TABLE power_samples (
     throttles TEXT -- power_cap, heat, power_brake and hardware, with spaces between; or empty
 );
 
--- The source files of kernels that were built with line info.
+-- The source files of kernels that were built with line info, and of the user's frames.
 CREATE TABLE files (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL,

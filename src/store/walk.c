@@ -6,9 +6,10 @@
 
 /* In the order of read_launch. */
 #define OF_EVERY_WALK                                                                              \
-    "kernel_id, device_id, counts_id, counts_source, process_id, call_ns, start_ns, time_ns"
+    "kernel_id, device_id, counts_id, counts_source, process_id, call_ns, start_ns, time_ns,"      \
+    " thread, stack_id"
 #define OF_TOTALS ", shape_id, reason_id, time_source, graph, id"
-#define OF_THREADS ", thread, stream, correlation, context"
+#define OF_THREADS ", stream, correlation, context"
 #define SPAN_COLUMNS "start_ns, time_ns, process_id"
 
 struct table_walk {
@@ -47,6 +48,8 @@ static void read_launch(const struct report *report, struct cursor *row, enum la
     launch->call_ns = cursor_number(row);
     launch->start_ns = cursor_number(row);
     launch->time_ns = read_length(row);
+    launch->thread = cursor_number(row);
+    launch->stack = CURSOR_REFERENCE(row, TABLE_STACKS, report->stacks);
     if (walk != LAUNCHES_FOR_THREADS) {
         launch->shape = CURSOR_REFERENCE(row, TABLE_SHAPES, report->shapes);
         launch->reason = read_shared_text(report, row);
@@ -55,7 +58,6 @@ static void read_launch(const struct report *report, struct cursor *row, enum la
         launch->readings = samples_readings_of(report, cursor_number(row));
     }
     if (walk != LAUNCHES_FOR_TOTALS) {
-        launch->thread = cursor_number(row);
         launch->stream = cursor_number(row);
         launch->correlation = cursor_number(row);
         launch->context = cursor_number(row);
@@ -87,6 +89,12 @@ bool report_walk_launches(const struct report *report, enum launch_walk kind, la
     return cursor_close(&row);
 }
 
+static void read_origin(const struct report *report, struct cursor *row,
+                        struct report_event *event) {
+    event->thread = cursor_number(row);
+    event->stack = CURSOR_REFERENCE(row, TABLE_STACKS, report->stacks);
+}
+
 static void read_transfer(const struct report *report, struct cursor *row,
                           struct report_event *event) {
     event->name = cursor_text(row);
@@ -96,11 +104,13 @@ static void read_transfer(const struct report *report, struct cursor *row,
     event->stream = cursor_number(row);
     event->correlation = cursor_number(row);
     event->context = cursor_number(row);
+    event->call_ns = cursor_number(row);
+    read_origin(report, row, event);
 }
 
 static void read_call(const struct report *report, struct cursor *row, struct report_event *event) {
     event->name = read_shared_text(report, row);
-    event->thread = cursor_number(row);
+    read_origin(report, row, event);
     event->correlation = cursor_number(row);
     event->result = cursor_number(row);
 }
@@ -120,6 +130,7 @@ static void read_range(const struct report *report, struct cursor *row,
 
 static void read_name(const struct report *report, struct cursor *row, struct report_event *event) {
     event->name = read_shared_text(report, row);
+    read_origin(report, row, event);
 }
 
 static void visit_event(void *context, struct cursor *row) {
@@ -129,7 +140,8 @@ static void visit_event(void *context, struct cursor *row) {
                                  .stream = UNKNOWN,
                                  .correlation = UNKNOWN,
                                  .context = UNKNOWN,
-                                 .result = UNKNOWN};
+                                 .result = UNKNOWN,
+                                 .call_ns = UNKNOWN};
     event.start_ns = cursor_number(row);
     event.time_ns = read_length(row);
     event.process = CURSOR_REFERENCE(row, TABLE_PROCESSES, walk->report->processes);
@@ -148,9 +160,10 @@ static const struct event_reader {
 } event_readers[EVENT_TABLE_COUNT] = {
     [EVENTS_TRANSFERS] = {read_transfer,
                           SPAN_COLUMNS
-                          ", kind, pageable, bytes, device_id, stream, correlation, context",
+                          ", kind, pageable, bytes, device_id, stream, correlation, context,"
+                          " call_ns, thread, stack_id",
                           "transfers NOT INDEXED"},
-    [EVENTS_CALLS] = {read_call, SPAN_COLUMNS ", name_id, thread, correlation, result",
+    [EVENTS_CALLS] = {read_call, SPAN_COLUMNS ", name_id, thread, stack_id, correlation, result",
                       "calls NOT INDEXED"},
     [EVENTS_RANGES] = {read_range, SPAN_COLUMNS ", name_id, domain_id, thread, kind",
                        "ranges NOT INDEXED"},
@@ -171,7 +184,8 @@ bool report_skim_events(const struct report *report, enum event_table table, eve
                         void *context, struct error *error) {
     struct event_reader reader = event_readers[table];
     if (table == EVENTS_CALLS)
-        reader = (struct event_reader){read_name, "NULL, time_ns, NULL, name_id", reader.rows};
+        reader = (struct event_reader){read_name, SPAN_COLUMNS ", name_id, thread, stack_id",
+                                       reader.rows};
     if (table == EVENTS_RANGES)
         reader.rows = "ranges NOT INDEXED WHERE (" IS_OPERATOR ") IS NOT 1";
     return walk_events(report, reader, visit, context, error);
@@ -187,5 +201,11 @@ bool report_has_operators(const struct report *report, bool *found, struct error
 bool report_walk_pauses(const struct report *report, event_visitor *visit, void *context,
                         struct error *error) {
     struct event_reader reader = {NULL, SPAN_COLUMNS, "pauses"};
+    return walk_events(report, reader, visit, context, error);
+}
+
+bool report_walk_host_samples(const struct report *report, event_visitor *visit, void *context,
+                              struct error *error) {
+    struct event_reader reader = {read_origin, SPAN_COLUMNS ", thread, stack_id", "host_samples"};
     return walk_events(report, reader, visit, context, error);
 }

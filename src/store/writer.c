@@ -7,6 +7,7 @@
 #include "store/draft.h"
 #include "store/schema.h"
 #include "store/source_text.h"
+#include "store/stacks.h"
 #include "store/words.h"
 
 #include <inttypes.h>
@@ -35,6 +36,9 @@ enum statement {
     ADD_SET,
     ADD_SET_MEMBER,
     SET_LAUNCH_SAMPLE,
+    ADD_FRAME,
+    ADD_STACK,
+    ADD_HOST_SAMPLE,
     ADD_LAUNCH,
     SET_LAUNCH_COUNTS,
     BORROW_LAUNCH,
@@ -70,15 +74,18 @@ static const char *const statement_sql[STATEMENT_COUNT] = {
     [ADD_SET] = "INSERT INTO sample_sets VALUES (?)",
     [ADD_SET_MEMBER] = "INSERT OR IGNORE INTO sample_set_members VALUES (?,?)",
     [SET_LAUNCH_SAMPLE] = "REPLACE INTO launch_samples VALUES (?,?)",
+    [ADD_FRAME] = "INSERT INTO frames VALUES (NULL,?,?,?,?,?,?,?,?,?)",
+    [ADD_STACK] = "INSERT INTO stacks VALUES (NULL,?,?)",
+    [ADD_HOST_SAMPLE] = "INSERT INTO host_samples VALUES (NULL,?,?,?,?,?)",
     [ADD_LAUNCH] =
-        "INSERT OR FAIL INTO launches VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,NULL,'none',NULL)",
+        "INSERT OR FAIL INTO launches VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,NULL,'none',NULL,?)",
     [SET_LAUNCH_COUNTS] =
         "UPDATE launches SET counts_id = ?, counts_source = ?, reason_id = ? WHERE id = ?",
     [BORROW_LAUNCH] = "UPDATE launches SET (shape_id, device_id, time_ns, time_source) = (SELECT"
                       " shape_id, device_id, CASE WHEN ?1 THEN time_ns END, CASE WHEN ?1 THEN"
                       " 'borrowed' ELSE 'none' END FROM launches WHERE id = ?2) WHERE id = ?3",
-    [ADD_TRANSFER] = "INSERT INTO transfers VALUES (NULL,?,?,?,?,?,?,?,?,?,?)",
-    [ADD_CALL] = "INSERT OR FAIL INTO calls VALUES (NULL,?,?,?,?,?,?,?)",
+    [ADD_TRANSFER] = "INSERT INTO transfers VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+    [ADD_CALL] = "INSERT OR FAIL INTO calls VALUES (NULL,?,?,?,?,?,?,?,?)",
     [ADD_RANGE] = "INSERT INTO ranges VALUES (NULL,?,?,?,?,?,?,?)",
     [ADD_PAUSE] = "INSERT INTO pauses VALUES (NULL,?,?,?)",
     [ADD_POWER] = "INSERT INTO power_samples VALUES (NULL,?,?,?,?,?,?,?,?)",
@@ -98,7 +105,7 @@ struct value {
 
 enum {
     BATCH_ROWS = 64,
-    BATCH_MOST_COLUMNS = 14,
+    BATCH_MOST_COLUMNS = 15,
 };
 
 /* Rows that wait for one INSERT, since SQLite spends most of a row's time on starting a statement.
@@ -457,14 +464,14 @@ static store_id add_shape(struct store_writer *writer, const struct store_launch
 store_id store_add_launch(struct store_writer *writer, const struct store_launch *row) {
     store_id shape = add_shape(writer, row);
     const char *time_source = row->after_replay ? "after_replay" : "undisturbed";
-    add_to_batch(writer, &writer->launches,
-                 VALUES(unless_zero(row->kernel), number(shape), unless_zero(row->process),
-                        unless_zero(row->device), SPAN(row->span),
-                        string(row->span.known ? time_source : "none"), number(row->call_ns),
-                        unless_zero(row->thread), unless_zero(row->correlation),
-                        unless_zero(row->context),
-                        number_if(row->stream || row->span.known, row->stream),
-                        unless_zero(row->graph), unless_zero(row->graph_node)));
+    add_to_batch(
+        writer, &writer->launches,
+        VALUES(unless_zero(row->kernel), number(shape), unless_zero(row->process),
+               unless_zero(row->device), SPAN(row->span),
+               string(row->span.known ? time_source : "none"), number(row->call_ns),
+               unless_zero(row->thread), unless_zero(row->correlation), unless_zero(row->context),
+               number_if(row->stream || row->span.known, row->stream), unless_zero(row->graph),
+               unless_zero(row->graph_node), unless_zero(row->stack)));
     return writer->failed ? 0 : ++writer->last_launch;
 }
 
@@ -488,14 +495,36 @@ void store_add_transfer(struct store_writer *writer, const struct store_transfer
     execute(writer, ADD_TRANSFER,
             VALUES(unless_zero(row->process), unless_zero(row->device), SPAN(row->span),
                    string(row->kind), number(row->bytes), number(row->pageable),
-                   unless_zero(row->correlation), unless_zero(row->context), number(row->stream)));
+                   unless_zero(row->correlation), unless_zero(row->context), number(row->stream),
+                   number_if(row->thread, row->call_ns), unless_zero(row->thread),
+                   unless_zero(row->stack)));
 }
 
 void store_add_call(struct store_writer *writer, const struct store_call *row) {
     add_to_batch(writer, &writer->calls,
                  VALUES(unless_zero(row->process), unless_zero(row->name), SPAN(row->span),
                         unless_zero(row->thread), unless_zero(row->correlation),
-                        number(row->result)));
+                        number(row->result), unless_zero(row->stack)));
+}
+
+store_id store_add_stack(struct store_writer *writer, store_id caller,
+                         const struct store_frame *row) {
+    const int64_t parts[] = {row->kind, row->owner,  row->function, row->path,
+                             row->line, row->detail, row->binary,   row->offset};
+    store_id frame = execute_once(
+        writer, hash_bytes(parts, sizeof parts, 0), ADD_FRAME,
+        VALUES(string(frame_kind_names[row->kind]), string(frame_owner_names[row->owner]),
+               unless_zero(row->function), unless_zero(row->path), unless_zero(row->file),
+               unless_zero(row->line), unless_zero(row->detail), unless_zero(row->binary),
+               number_if(row->binary && !row->path, row->offset)));
+    return execute_once(writer, hash_pair(caller, frame), ADD_STACK,
+                        VALUES(unless_zero(caller), number(frame)));
+}
+
+void store_add_host_sample(struct store_writer *writer, store_id process, struct store_span span,
+                           uint32_t thread, store_id stack) {
+    execute(writer, ADD_HOST_SAMPLE,
+            VALUES(unless_zero(process), SPAN(span), unless_zero(thread), unless_zero(stack)));
 }
 
 void store_add_range(struct store_writer *writer, const struct store_range *row) {

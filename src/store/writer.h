@@ -3,6 +3,7 @@
 
 #include "base/device.h"
 #include "base/error.h"
+#include "base/frame_kinds.h"
 #include "metrics/counts.h"
 
 #include <stddef.h>
@@ -43,6 +44,7 @@ struct store_launch {
     uint32_t grid[3], block[3], cluster[3];
     uint32_t registers, static_shared, dynamic_shared, local_per_thread;
     bool after_replay;
+    store_id stack;
 };
 
 struct store_transfer {
@@ -54,6 +56,9 @@ struct store_transfer {
     uint64_t bytes;
     bool pageable;
     uint32_t correlation, context, stream;
+    uint32_t thread; /* 0 if its call is unknown */
+    int64_t call_ns;
+    store_id stack;
 };
 
 struct store_call {
@@ -61,6 +66,17 @@ struct store_call {
     struct store_span span;
     uint32_t thread, correlation;
     int32_t result;
+    store_id stack;
+};
+
+struct store_frame {
+    enum frame_kind kind;
+    enum frame_owner owner;
+    store_id function, path; /* these, `detail` and `binary`: from store_add_text */
+    store_id file;
+    uint32_t line;
+    store_id detail, binary;
+    int64_t offset;
 };
 
 struct store_range {
@@ -164,6 +180,11 @@ void store_borrow_launch(struct store_writer *writer, store_id launch, store_id 
 
 void store_add_transfer(struct store_writer *writer, const struct store_transfer *row);
 void store_add_call(struct store_writer *writer, const struct store_call *row);
+/* Returns the existing row when given the same again. `caller` is a stack, or 0. */
+store_id store_add_stack(struct store_writer *writer, store_id caller,
+                         const struct store_frame *row);
+void store_add_host_sample(struct store_writer *writer, store_id process, struct store_span span,
+                           uint32_t thread, store_id stack);
 void store_add_range(struct store_writer *writer, const struct store_range *row);
 void store_add_pause(struct store_writer *writer, store_id process, struct store_span span);
 void store_add_power(struct store_writer *writer, const struct store_power *row);

@@ -99,7 +99,7 @@ def test_recovery_keeps_source_only_if_the_run_asked_for_it(machine, flags, keep
     machine.start("recover", "-o", machine.report.path).communicate()
     os.killpg(process.pid, signal.SIGKILL)
     process.communicate()
-    assert machine.report.column("SELECT count(*) FROM files") == [1]
+    assert machine.report.column("SELECT count(*) FROM files WHERE path LIKE '%kernel.cu'") == [1]
     assert (b"trade secret" in machine.report.path.read_bytes()) == keeps_text
 
 

@@ -22,7 +22,7 @@ def report(tmp_path):
 def remade(definition):
     """The launches again, in a table whose columns start with `definition`."""
     columns = ("kernel_id, time_ns, start_ns, call_ns, time_source, shape_id, process_id, device_id, thread, context, "
-               "stream, graph, counts_id, counts_source, reason_id")
+               "stream, graph, counts_id, counts_source, reason_id, stack_id")
     return (f"ALTER TABLE launches RENAME TO old; CREATE TABLE launches {definition.format(columns)};"
             f"INSERT INTO launches (id, correlation, {columns}) SELECT id, correlation, {columns} FROM old")
 

@@ -12,6 +12,11 @@ SOURCE = "__global__ void k(float *data) {\n\tfloat v = data[i];\r\n    v += 1; 
 KERNEL = "kernel add-with-lines k"
 
 
+@pytest.fixture(autouse=True)
+def without_the_programs_own_files(machine):
+    machine.env["CUPROBE_NO_STACKS"] = "1"
+
+
 @pytest.fixture
 def source(machine):
     path = machine.folder / "kernel.cu"

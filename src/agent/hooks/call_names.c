@@ -153,7 +153,7 @@ static const char *const trivial_calls[] = {
 };
 
 struct call_meaning call_meaning_of(const char *name) {
-    struct call_meaning meaning = {.worth_timing = true};
+    struct call_meaning meaning = {.kind = call_kind_of(name), .worth_timing = true};
     name += strspn(name, "_");
     const char *stream_suffix = strstr(name, "_pt");
     meaning.per_thread_stream = stream_suffix;

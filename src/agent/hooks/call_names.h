@@ -1,6 +1,7 @@
 /* What each runtime or driver call means to the agent, by its name. */
 #pragma once
 
+#include "base/call_kinds.h"
 #include "cuda/driver.h"
 
 enum call_role {
@@ -48,6 +49,7 @@ enum call_role {
 
 struct call_meaning {
     enum call_role role;
+    enum call_kind kind;
     unsigned subject;       /* which parameter an export or a hold is about */
     bool per_thread_stream; /* stream 0 means the thread's own */
     bool worth_timing;

@@ -32,7 +32,7 @@ static void enter_call(const struct watched_call *call) {
         watch.hooks->graph_dropped(((const struct call_update_graph *)call->parameters)->exec);
     } else if (role == CALL_BEGIN_CAPTURE) {
         open_captures++;
-        watch.hooks->capture(true);
+        watch.hooks->capture(true, NULL);
     }
 }
 
@@ -107,7 +107,8 @@ static void exit_call(const struct watched_call *call, cu_result result) {
         launch_call_exit(call, result);
     } else if (ended_capture(meaning->role, result)) {
         open_captures -= open_captures > 0;
-        watch.hooks->capture(false);
+        const struct call_end_capture *end = call->parameters;
+        watch.hooks->capture(false, result == CU_OK && end->graph ? *end->graph : NULL);
     } else if (result == CU_OK) {
         exit_successful_call(call);
     } else if (meaning->is_runtime_launch && !thread.reached_driver) {
@@ -144,6 +145,7 @@ void calls_enter(const struct watched_call *call) {
     if (is_outermost) {
         thread.start_ns = now;
         held_up_ns = 0;
+        watch.hooks->call_begins(call->meaning->kind, call->correlation, now);
     }
     if (is_launch)
         launch_call_enter(call, now);

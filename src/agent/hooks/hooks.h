@@ -5,6 +5,7 @@
 #pragma once
 
 #include "agent/process/own_calls.h"
+#include "base/call_kinds.h"
 #include "count/arguments.h"
 #include "cuda/driver.h"
 #include "spool/format.h"
@@ -84,14 +85,16 @@ struct hooks {
     void (*event_recorded)(cu_event event);
     /* The agent may change the result. */
     void (*events_compared)(cu_event start, cu_event end, float *milliseconds);
-    /* Before a capture begins, and after it has ended or failed to begin. */
-    void (*capture)(bool begins);
+    /* Before a capture begins, and after it has ended or failed to begin; `graph` is its result, or
+     * NULL. */
+    void (*capture)(bool begins, cu_graph graph);
     void (*profiler_switched)(bool on, uint32_t correlation);
 
     /* Whether what this call enqueues will be recorded. */
     bool (*admits)(uint32_t correlation);
 
     /* Timed events, on any thread, if the back end was asked for times. A call's name stays. */
+    void (*call_begins)(enum call_kind kind, uint32_t correlation, uint64_t now_ns);
     void (*call)(const char *name, struct spool_call *call);
     void (*kernel_run)(const char *name, struct spool_kernel_run *run);
     void (*transfer)(const struct spool_transfer *transfer);

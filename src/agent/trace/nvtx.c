@@ -3,11 +3,15 @@
 #include "agent/code/choice.h"
 #include "agent/process/session.h"
 #include "agent/process/window.h"
+#include "agent/stacks/call_stack.h"
+#include "agent/stacks/model_names.h"
 #include "agent/trace/tracer.h"
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/operators.h"
+#include "base/utf8.h"
 #include "base/vec.h"
 #include "cuda/nvtx.h"
 
@@ -15,6 +19,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <wchar.h>
+
+#define SEQUENCE_FIELD ", seq = "
+#define SHAPES_FIELD ", sizes = "
 
 static bool (*_Atomic agent_is_running)(void);
 
@@ -58,16 +65,10 @@ struct utf8 {
     char bytes[MAX_WIDE_TEXT_BYTES];
 };
 
-/* Not wcstombs, which depends on the program's locale. */
 static struct utf8 utf8_of(const wchar_t *wide) {
     struct utf8 text = {""};
-    for (size_t at = 0; wide && *wide && at + 5 < sizeof text.bytes; wide++) {
-        uint32_t code = (uint32_t)*wide > 0x10ffff ? '?' : (uint32_t)*wide;
-        int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        text.bytes[at++] = (char)(tail ? (0xf80 >> tail & 0xf0) | code >> 6 * tail : code);
-        while (tail--)
-            text.bytes[at++] = (char)(0x80 | (code >> 6 * tail & 0x3f));
-    }
+    for (size_t at = 0; wide && *wide && at + UTF8_MOST_BYTES < sizeof text.bytes; wide++)
+        at += utf8_encode(*wide, text.bytes + at);
     return text;
 }
 
@@ -90,31 +91,61 @@ static int stack_depth(uint32_t domain) {
     return depth;
 }
 
-/* PyTorch's observer numbers each call, as in "aten::mm, seq = 7, op_id = 12". False for other
- * text. */
-static bool name_operator(struct open_range *range, const char *label) {
-    const char *id = strstr(label, ", op_id = "), *sequence = id ? strstr(label, ", seq = ") : NULL;
+/* 0 for an operator without inputs. */
+static uint32_t shapes_in(const char *label) {
+    const char *shapes = strstr(label, SHAPES_FIELD);
+    if (!shapes)
+        return 0;
+    shapes += strlen(SHAPES_FIELD);
+    size_t length = strnlen(shapes, MAX_OPERATOR_BYTES);
+    const char *end = strstr(shapes, ", input_op_ids = ");
+    return spool_intern(session.spool, shapes,
+                        end && end < shapes + length ? (size_t)(end - shapes) : length);
+}
+
+/*
+ * PyTorch's observer numbers each call, as in "aten::mm, seq = 7, op_id = 12, sizes = [[2, 2]]".
+ * Returns the name without that, in `name`, or other text as it is.
+ */
+static const char *read_label(struct open_range *range, const char *label,
+                              char name[MAX_OPERATOR_BYTES]) {
+    const char *id = strstr(label, ", op_id = ");
     if (!id)
-        return false;
-    char name[MAX_OPERATOR_BYTES];
-    snprintf(name, sizeof name, "%.*s", (int)((sequence && sequence < id ? sequence : id) - label),
-             label);
+        return label;
+    const char *sequence = memmem(label, id - label, SEQUENCE_FIELD, strlen(SEQUENCE_FIELD));
+    size_t length = (sequence ? sequence : id) - label;
+    *(char *)mempcpy(name, label, length < MAX_OPERATOR_BYTES ? length : MAX_OPERATOR_BYTES - 1) =
+        0;
+    if (!starts_with(name, "aten::") && call_stack_enters_region())
+        return name;
+    range->is_operator = true;
     range->record.name = session_text(name);
     range->record.domain = session_text(OPERATOR_DOMAIN);
     range->earlier_calls = tracer_calls_of_thread();
-    return true;
+    call_stack_operator_begins(&(struct operator_label){
+        name, range->record.name, shapes_in(id),
+        sequence ? strtoll(sequence + strlen(SEQUENCE_FIELD), NULL, 10) : -1});
+    return label;
+}
+
+static void leave(const struct open_range *range) {
+    choice_range_closed(range->matched);
+    if (range->is_operator)
+        call_stack_operator_ends();
 }
 
 /* Returns the depth of a pushed range, or the id of a started one. */
 static uint64_t open_range(enum range_kind kind, const char *domain, const char *name) {
-    if (!agent_is_running())
+    if (!agent_is_running() || (kind == RANGE_MARK && name && model_names_take(name)))
         return 0;
     struct open_range range = {
         .record = {clock_now_ns(), 0, kind, 0, session_text(domain), session_thread()},
         .began_in_window = window_is_open(),
     };
     range.stack = range.record.domain;
-    range.is_operator = kind == RANGE_PUSH_POP && !domain && name && name_operator(&range, name);
+    char plain_name[MAX_OPERATOR_BYTES];
+    if (kind == RANGE_PUSH_POP && !domain && name)
+        name = read_label(&range, name, plain_name);
     if (!range.is_operator)
         range.record.name = session_text(name ? name : "");
     if (kind == RANGE_MARK) {
@@ -126,7 +157,7 @@ static uint64_t open_range(enum range_kind kind, const char *domain, const char 
     range.id = ++last_range_id;
     uint64_t result = kind == RANGE_PUSH_POP ? (uint64_t)stack_depth(range.stack) : range.id;
     if (open_ranges.count >= MAX_OPEN_RANGES || !VEC_PUSH(&open_ranges, range))
-        choice_range_closed(range.matched);
+        leave(&range);
     pthread_mutex_unlock(&lock);
     return result;
 }
@@ -155,7 +186,7 @@ static int close_range(const char *domain_name, uint64_t id) {
         /* Most operators only make a view, or run on the CPU. */
         if (!range->is_operator || range->earlier_calls != tracer_calls_of_thread())
             write_range(range);
-        choice_range_closed(range->matched);
+        leave(range);
         memmove(range, range + 1, (--open_ranges.count - i) * sizeof *range);
         depth = id ? 0 : stack_depth(domain);
     }

@@ -4,6 +4,7 @@
 #include "agent/code/used_gpus.h"
 #include "agent/process/own_calls.h"
 #include "agent/process/window.h"
+#include "agent/stacks/call_stack.h"
 #include "base/hash.h"
 
 #include <stdio.h>
@@ -47,6 +48,7 @@ void tracer_call(const char *name, struct spool_call *call) {
         uint32_t text;
     } last;
     calls_of_thread++;
+    call->stack = call_stack_call_ends(call->end_ns);
     if (!window_admits(call->correlation))
         return;
     if (name != last.name)
