@@ -2,254 +2,289 @@
 
 #include "base/files.h"
 #include "cli/destination.h"
+#include "cli/nsys_export.h"
 #include "console/say.h"
-#include "output/formats.h"
-#include "peers/layouts/nsys_stats.h"
+#include "peers/layouts/nsys_query.h"
+#include "peers/layouts/nsys_sqlite.h"
+#include "peers/nsys_flags.h"
 #include "peers/outputs.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#define SQLITE_ENDING ".sqlite"
-
-enum {
-    OUTPUT,
-    FORCE,
-    REPORTS,
-    FORMATS,
-    QUIET,
-};
-
-// clang-format off
-static const struct peer_flag stats_flags[] = {
-    [OUTPUT] = {"output,o=", .remark = "- for stdout, . for beside the report, or the files' first part"},
-    [FORCE] = {"force-overwrite=", .remark = "true: overwrite them"},
-    [REPORTS] = {"report,r=", .remark = "these reports; :base or :mangled spells kernels so"},
-    [FORMATS] = {"format,f=", .remark = "column, table, csv, tsv or json"},
-    [QUIET] = {"quiet,q", .remark = "print only the tables"},
-    {"force-export= sqlite=", FLAG_HARMLESS, .remark = "the summaries come from the report itself"},
-    {"timeunit= filter-nvtx= filter-time= report-dir=", FLAG_REFUSED, "the summaries are of the whole run, in nanoseconds", "ns nsec nanoseconds"},
-};
-
-static const struct peer_flag export_flags[] = {
-    [OUTPUT] = {"output,o=", .remark = "the file to write"},
-    [FORCE] = {"force-overwrite,f=", .remark = "true: overwrite it"},
-    {"quiet,q= lazy,l=", FLAG_HARMLESS, .remark = "it is quiet, and writes every table"},
-    {"type,t=", FLAG_REFUSED, "only sqlite is written; see `cuprobe report --format`", "sqlite"},
-};
-// clang-format on
-
-const struct peer nsys_stats_peer = {"nsys", stats_flags, COUNT_OF(stats_flags), false};
-const struct peer nsys_export_peer = {"nsys", export_flags, COUNT_OF(export_flags), false};
-
-enum stats_format {
-    FORMAT_COLUMN,
-    FORMAT_TABLE,
-    FORMAT_CSV,
-    FORMAT_TSV,
-    FORMAT_JSON,
-};
-
-static const char *const format_names[] = {
-    [FORMAT_COLUMN] = "column", [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv",
-    [FORMAT_TSV] = "tsv",       [FORMAT_JSON] = "json",   NULL};
-static const enum sheet_form forms[] = {[FORMAT_COLUMN] = SHEET_UNDERLINED,
-                                        [FORMAT_TABLE] = SHEET_FRAMED,
-                                        [FORMAT_CSV] = SHEET_CSV,
-                                        [FORMAT_TSV] = SHEET_TSV,
-                                        [FORMAT_JSON] = SHEET_JSON};
-
-static bool is_for_reading(enum stats_format format) {
-    return format == FORMAT_COLUMN || format == FORMAT_TABLE;
-}
-
-struct wanted {
+/* A report, with the format and the output that stand at its place in their lists. */
+struct task {
     const struct nsys_report *report;
-    enum spelling spelling;
-    const char *suffix; /* of its file's name */
+    const char *arguments, *output;
+    struct nsys_format format;
+    struct sheet sheet;
 };
 
 struct job {
-    const char *path, *output;
-    struct profile *profile;
-    bool overwrites, is_quiet;
-    VEC(struct wanted) reports;
-    VEC(int) formats;
+    const char *input;
+    char *report, *export; /* the paths; `report` is NULL for an export that stands alone */
+    bool overwrites, renews_export, is_quiet;
+    struct nsys_period period;
+    peer_list names, formats, outputs;
+    VEC(struct task) tasks;
 };
 
-/* The length of the path without the ending. */
-static int stem_length(const char *path, const char *ending) {
-    size_t length = strlen(path), stem = length - strlen(ending);
-    return (int)(length > strlen(ending) && !strcmp(path + stem, ending) ? stem : length);
+/* As in nsys, a short list repeats its last item. */
+static const char *item_at(const peer_list *list, size_t position, const char *usual) {
+    if (!list->count)
+        return usual;
+    const char *item = list->items[position < list->count ? position : list->count - 1];
+    return *item ? item : usual;
 }
 
-static bool want_report(void *context, const char *name, struct error *error) {
-    size_t length = strcspn(name, ":");
-    const char *option = name + length;
-    for (const struct nsys_report *report = nsys_reports; report < nsys_reports + nsys_report_count;
-         report++) {
-        if ((strncmp(report->name, name, length) != 0 || report->name[length]) &&
-            (strncmp(report->old_name, name, length) != 0 || report->old_name[length]))
-            continue;
-        struct wanted wanted = {report, SPELL_DEMANGLED, ""};
-        if (!strcmp(option, ":base"))
-            wanted = (struct wanted){report, SPELL_FUNCTION, "_base"};
-        else if (!strcmp(option, ":mangled"))
-            wanted = (struct wanted){report, SPELL_MANGLED, "_mangled"};
-        if (*option && (!report->names_kernels || wanted.spelling == SPELL_DEMANGLED))
-            return FAIL(error, "%s cannot take the option %.200s", report->name, option);
-        return VEC_PUSH(&((struct job *)context)->reports, wanted) || FAIL_NO_MEMORY(error);
+static bool add_task(struct job *job, const char *name, const char *time_unit,
+                     struct error *error) {
+    struct task task = {nsys_report_find(name), strchrnul(name, ':'),
+                        item_at(&job->outputs, job->tasks.count, "-")};
+    const char *format = item_at(&job->formats, job->tasks.count, ".");
+    if (!task.report)
+        return FAIL(error, "there is no report '%.200s'; --help-reports lists them", name);
+    if (!strcmp(format, "."))
+        format = strcmp(task.output, "-") ? "csv" : "column";
+    return nsys_format_parse(&task.format, format, time_unit, error) &&
+           (VEC_PUSH(&job->tasks, task) || FAIL_NO_MEMORY(error));
+}
+
+static bool add_tasks(struct job *job, enum nsys_use usual, const char *time_unit,
+                      struct error *error) {
+    bool done = true;
+    const struct nsys_report *report;
+    for (size_t i = 0; done && !job->names.count && (report = nsys_report_at(i)); i++)
+        done = report->use != usual || add_task(job, report->name, time_unit, error);
+    VEC_EACH (name, &job->names)
+        done = done && add_task(job, *name, time_unit, error);
+    return done;
+}
+
+static bool has_rows(const struct task *task) {
+    return task->sheet.cells > task->sheet.columns;
+}
+
+static bool write_table(const void *context, FILE *out, struct error *error) {
+    struct task *task = (struct task *)context;
+    return !has_rows(task) ||
+           nsys_format_write(&task->format, task->report->title, &task->sheet, out, error);
+}
+
+static void tell_of_lack(const struct job *job, const struct nsys_report *report) {
+    if (!job->is_quiet && report->use == NSYS_RULE)
+        printf("\n ** %s (%s):\n\nThere is no %s.\n\n", report->title, report->name, report->lack);
+    else if (!job->is_quiet)
+        printf("SKIPPED: %s does not contain %s.\n\n", job->export, report->lack);
+}
+
+/* Without the line's end. */
+static void tell_of_task(const struct job *job, const struct task *task, const char *target) {
+    if (job->is_quiet)
+        return;
+    printf("Processing [%s] with [%s.py]", job->export, task->report->name);
+    if (*task->arguments)
+        printf("(%s)", task->arguments + 1);
+    if (target)
+        printf(" to [%s]", target);
+    fputs("... ", stdout);
+}
+
+static bool print_task(const struct job *job, struct task *task, struct error *error) {
+    tell_of_task(job, task, NULL);
+    fputs(job->is_quiet ? "" : "\n", stdout);
+    if (!has_rows(task)) {
+        tell_of_lack(job, task->report);
+        return true;
     }
-    error_format(error, "there is no report '%.200s'; choose %s", name, nsys_reports[0].name);
-    for (size_t i = 1; i < nsys_report_count; i++)
-        error_format(error, "%s, %s", error->message, nsys_reports[i].name);
-    return false;
+    if (nsys_format_is_for_reading(&task->format))
+        printf("\n ** %s (%s):\n\n", task->report->title, task->report->name);
+    bool done = write_table(task, stdout, error);
+    putchar('\n');
+    return done;
 }
 
-static bool want_format(void *context, const char *name, struct error *error) {
-    int format = options_choose("format", name, format_names, error);
-    return format >= 0 &&
-           (VEC_PUSH(&((struct job *)context)->formats, format) || FAIL_NO_MEMORY(error));
+static bool pipe_task(const struct job *job, struct task *task, struct error *error) {
+    tell_of_task(job, task, task->output);
+    fputs(job->is_quiet ? "" : "\n", stdout);
+    return peer_pipe(task->output + 1, write_table, task, error);
 }
 
-struct filled {
-    struct sheet *sheet;
-    enum sheet_form form;
-};
-
-static bool write_filled(const void *context, FILE *out, struct error *error) {
-    const struct filled *filled = context;
-    return sheet_write(filled->sheet, filled->form, 1, out, error);
+/* For the caller to free. */
+static char *file_name_of(const struct job *job, const struct task *task) {
+    bool is_beside = !strcmp(task->output, ".");
+    char *stem = path_with_ending(is_beside ? job->export : task->output,
+                                  is_beside ? SQLITE_ENDING : "", "");
+    char *path = stem ? text_format("%s_%s%s.%s", stem, task->report->name, task->arguments,
+                                    task->format.form->ending)
+                      : NULL;
+    for (char *colon; path && (colon = strpbrk(path + strlen(stem), ":/"));)
+        *colon = '_';
+    free(stem);
+    return path;
 }
 
-static bool write_to_file(const struct job *job, const struct wanted *wanted, int format,
-                          struct sheet *sheet, struct error *error) {
-    bool is_beside = !strcmp(job->output, ".");
-    const char *stem = is_beside ? job->path : job->output;
-    char *path =
-        text_format("%.*s_%s%s.%s", stem_length(stem, NSYS_ENDING), stem, wanted->report->name,
-                    wanted->suffix, is_for_reading(format) ? "txt" : format_names[format]);
-    bool done = path ? destination_write((struct destination){path, job->overwrites, false},
-                                         (const char *[]){job->path, NULL}, write_filled,
-                                         &(struct filled){sheet, forms[format]}, error)
-                     : FAIL_NO_MEMORY(error);
-    if (done && !job->is_quiet)
-        say("wrote %s", path);
+static bool save_task(const struct job *job, struct task *task, struct error *error) {
+    char *path = file_name_of(job, task);
+    if (!path)
+        return FAIL_NO_MEMORY(error);
+    bool is_empty = !has_rows(task), is_in_the_way = !job->overwrites && !access(path, F_OK);
+    bool done = is_in_the_way ||
+                destination_write((struct destination){path, job->overwrites, false},
+                                  (const char *[]){job->input, NULL}, write_table, task, error);
+    if (is_in_the_way)
+        say("%s exists, and stays as it is; add --force-overwrite true to replace it", path);
+    if (done && !job->is_quiet) {
+        tell_of_task(job, task, path);
+        if (is_in_the_way)
+            printf("SKIPPED: output file %s exists.\n\n", path);
+        else
+            printf("PROCESSED%s\n\n", is_empty ? " (EMPTY RESULTS)" : "");
+        if (is_empty && !is_in_the_way)
+            tell_of_lack(job, task->report);
+    }
     free(path);
     return done;
 }
 
-static bool write_report(const struct job *job, const struct wanted *wanted, int format,
-                         struct error *error) {
-    struct sheet sheet = {0};
-    if (!nsys_report_fill(wanted->report, job->profile, wanted->spelling, &sheet, error))
-        return false;
-    bool done = true, has_title = is_for_reading(format);
-    if (sheet.cells == sheet.columns) {
-        if (!job->is_quiet)
-            printf("SKIPPED: the report has no data for %s.\n\n", wanted->report->name);
-    } else if (job->output) {
-        done = write_to_file(job, wanted, format, &sheet, error);
-    } else {
-        if (has_title)
-            printf(" ** %s (%s):\n\n", wanted->report->title, wanted->report->name);
-        done = sheet_write(&sheet, forms[format], 1, stdout, error);
-        if (has_title || job->reports.count > 1)
-            putchar('\n');
-    }
-    VEC_FREE(&sheet.text);
+static bool run_task(const struct job *job, sqlite3 *database, struct task *task,
+                     struct error *error) {
+    bool done =
+        nsys_query_run(database, task->report, task->arguments, &task->format, &task->sheet, error);
+    if (done && !strcmp(task->output, "-"))
+        done = print_task(job, task, error);
+    else if (done)
+        done = (*task->output == '@' ? pipe_task : save_task)(job, task, error);
+    VEC_FREE(&task->sheet.text);
     return done;
 }
 
-/* As in nsys, the shorter of the two lists repeats its last item. */
-static bool write_reports(struct job *job, struct error *error) {
-    bool wants_usual = !job->reports.count, done = true;
-    for (size_t i = 0; done && wants_usual && i < nsys_report_count; i++)
-        done = !nsys_reports[i].is_default || want_report(job, nsys_reports[i].name, error);
-    done = done &&
-           (job->formats.count || want_format(job, job->output ? "csv" : "column", error)) &&
-           (job->profile = profile_open(job->path, error));
-    for (size_t i = 0; done && (i < job->reports.count || i < job->formats.count); i++)
-        done = write_report(
-            job, &job->reports.items[i < job->reports.count ? i : job->reports.count - 1],
-            job->formats.items[i < job->formats.count ? i : job->formats.count - 1], error);
-    profile_close(job->profile);
+/* The summaries come from the report, so an export that cannot be left beside it is no failure. */
+static void leave_export(const struct job *job, FILE *export) {
+    struct error error;
+    if (!job->renews_export && !access(job->export, F_OK)) {
+        if (!job->is_quiet)
+            printf("\nNOTICE: Existing SQLite export found: %s\n"
+                   "        It is left as it is, and the tables come from: %s\n"
+                   "        Add --force-export=true to renew it.\n\n",
+                   job->export, job->report);
+        return;
+    }
+    if (!job->is_quiet)
+        printf("Generating SQLite file %s from %s\n", job->export, job->report);
+    if (!nsys_export_save(export, job->report, job->export, true, &error))
+        say_failure(&error, 0);
+}
+
+static bool run_tasks(struct job *job, const struct peer_line *line, struct error *error) {
+    FILE *export = NULL;
+    if (job->report && !(export = nsys_export_make(job->report, error)))
+        return false;
+    if (job->report && (peer_value(line, STATS_SQLITE) || path_has_ending(job->input, NSYS_ENDING)))
+        leave_export(job, export);
+    sqlite3 *database = nsys_query_open(export ? nsys_sqlite_path(export).text : job->export,
+                                        job->period, peer_value(line, STATS_FILTER_NVTX), error);
+    bool done = database;
+    VEC_EACH (task, &job->tasks)
+        done = done && run_task(job, database, task, error);
+    sqlite3_close(database);
+    if (export)
+        fclose(export);
     return done && peer_close_log(stdout, error);
 }
 
-static void job_free(struct job *job) {
-    VEC_FREE(&job->reports);
-    VEC_FREE(&job->formats);
+/* An export stands for the report beside it, if there is one. */
+static bool name_files(struct job *job, const char *export, struct error *error) {
+    bool is_export = path_has_ending(job->input, SQLITE_ENDING);
+    if (is_export) {
+        job->report = path_with_ending(job->input, SQLITE_ENDING, NSYS_ENDING);
+        job->export = strdup(job->input);
+    } else {
+        job->report = strdup(job->input);
+        job->export =
+            export ? strdup(export) : path_with_ending(job->input, NSYS_ENDING, SQLITE_ENDING);
+    }
+    if (!job->report || !job->export)
+        return FAIL_NO_MEMORY(error);
+    if (is_export && access(job->report, F_OK)) {
+        free(job->report);
+        job->report = NULL;
+    }
+    return true;
 }
 
-bool nsys_print_default_stats(const char *report_path, struct error *error) {
-    struct job job = {.path = report_path};
-    bool done = write_reports(&job, error);
-    job_free(&job);
-    return done;
+static bool read_job(struct job *job, const struct peer_line *line, enum nsys_use usual,
+                     struct error *error) {
+    const char *period = peer_value(line, STATS_FILTER_TIME);
+    if (!nsys_has_one_file(line, error))
+        return false;
+    job->input = line->operands.items[0];
+    job->is_quiet = peer_value(line, STATS_QUIET);
+    return peer_switch(line, NSYS_FORCE, &job->overwrites, error) &&
+           peer_switch(line, STATS_FORCE_EXPORT, &job->renews_export, error) &&
+           (!period || nsys_period_parse(&job->period, period, error)) &&
+           peer_list_read(&job->names, line, STATS_REPORTS, error) &&
+           peer_list_read(&job->formats, line, STATS_FORMATS, error) &&
+           peer_list_read(&job->outputs, line, NSYS_OUTPUT, error) &&
+           add_tasks(job, usual, peer_value(line, STATS_TIME_UNIT), error) &&
+           name_files(job, peer_value(line, STATS_SQLITE), error);
 }
 
-static bool has_one_file(const struct peer_line *line, struct error *error) {
-    return line->operands.count == 1 || FAIL(error, "name one report (see cuprobe nsys --help)");
+static int list_reports(bool wants_rules) {
+    const struct nsys_report *report;
+    for (size_t i = 0; (report = nsys_report_at(i)); i++)
+        if (report->query && (report->use == NSYS_RULE) == wants_rules)
+            printf("  %s -- %s\n", report->name, report->title);
+    return EXIT_SUCCESS;
 }
 
-static bool is_one_place(const char *output, struct error *error) {
-    return !output || !(strchr(output, ',') || *output == '@') ||
-           FAIL(error, "--output takes one place, and no command");
-}
-
-/* An export stands for the report beside it. For the caller to free. */
-static char *report_behind(const char *path) {
-    char *beside = text_format("%.*s" NSYS_ENDING, stem_length(path, SQLITE_ENDING), path);
-    if (beside && path[stem_length(path, SQLITE_ENDING)] && !access(beside, F_OK))
-        return beside;
-    free(beside);
-    return strdup(path);
-}
-
-int nsys_stats_run(const struct peer_line *line) {
-    const char *output = peer_value(line, OUTPUT);
-    struct job job = {.output = output && strcmp(output, "-") != 0 ? output : NULL,
-                      .is_quiet = peer_value(line, QUIET)};
-    struct error error = {"out of memory"};
+static int run(const struct peer_line *line, enum nsys_use usual) {
+    if (peer_value(line, STATS_LIST))
+        return list_reports(usual == NSYS_RULE);
+    struct job job = {.period = NSYS_ALL_TIME};
+    struct error error;
     int status = EXIT_SUCCESS;
-    char *path = NULL;
-    if (!has_one_file(line, &error) || !peer_switch(line, FORCE, &job.overwrites, &error) ||
-        !peer_each_item(line, REPORTS, want_report, &job, &error) ||
-        !peer_each_item(line, FORMATS, want_format, &job, &error) || !is_one_place(output, &error))
+    if (!read_job(&job, line, usual, &error))
         status = say_failure(&error, EXIT_MISUSE);
-    else if (!(job.path = path = report_behind(line->operands.items[0])) ||
-             !write_reports(&job, &error))
+    else if (!run_tasks(&job, line, &error))
         status = say_failure(&error, EXIT_FAILURE);
-    free(path);
-    job_free(&job);
+    free(job.report);
+    free(job.export);
+    peer_list_free(&job.names);
+    peer_list_free(&job.formats);
+    peer_list_free(&job.outputs);
+    VEC_FREE(&job.tasks);
     return status;
 }
 
-static bool write_export(const void *profile, FILE *out, struct error *error) {
-    return output_nsys_sqlite(profile, (struct view){0}, out, error);
+int nsys_stats_run(const struct peer_line *line) {
+    return run(line, NSYS_USUAL);
 }
 
-bool nsys_export(const char *report_path, const char *output, bool overwrites,
-                 struct error *error) {
-    char *beside =
-        text_format("%.*s" SQLITE_ENDING, stem_length(report_path, NSYS_ENDING), report_path);
-    struct profile *profile = profile_open(report_path, error);
-    bool done =
-        profile && (beside || FAIL_NO_MEMORY(error)) &&
-        destination_write((struct destination){output ? output : beside, overwrites, false},
-                          (const char *[]){report_path, NULL}, write_export, profile, error);
-    profile_close(profile);
-    free(beside);
+int nsys_analyze_run(const struct peer_line *line) {
+    return run(line, NSYS_RULE);
+}
+
+bool nsys_print_usual_stats(const char *export_path, struct error *error) {
+    enum {
+        EARLIER_STEPS = 2 /* the report and the export */
+    };
+    struct job job = {0};
+    sqlite3 *database = nsys_query_open(export_path, NSYS_ALL_TIME, NULL, error);
+    bool done = database && add_tasks(&job, NSYS_USUAL, NULL, error);
+    for (size_t i = 0; done && i < job.tasks.count; i++) {
+        struct task *task = &job.tasks.items[i];
+        printf("[%zu/%zu] Executing '%s' stats report\n", EARLIER_STEPS + i + 1,
+               EARLIER_STEPS + job.tasks.count, task->report->name);
+        done = nsys_query_run(database, task->report, "", &task->format, &task->sheet, error);
+        if (done && has_rows(task)) {
+            putchar('\n');
+            done = write_table(task, stdout, error);
+            putchar('\n');
+        }
+        VEC_FREE(&task->sheet.text);
+    }
+    sqlite3_close(database);
+    VEC_FREE(&job.tasks);
     return done;
-}
-
-int nsys_export_run(const struct peer_line *line) {
-    struct error error;
-    bool overwrites = false;
-    if (!has_one_file(line, &error) || !peer_switch(line, FORCE, &overwrites, &error))
-        return say_failure(&error, EXIT_MISUSE);
-    return nsys_export(line->operands.items[0], peer_value(line, OUTPUT), overwrites, &error)
-               ? EXIT_SUCCESS
-               : say_failure(&error, EXIT_FAILURE);
 }

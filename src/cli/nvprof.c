@@ -69,7 +69,8 @@ static const struct peer_flag flags[] = {
 };
 // clang-format on
 
-static const struct peer nvprof_peer = {"nvprof", flags, COUNT_OF(flags), .runs_program = true};
+static const struct peer nvprof_peer = {"nvprof", "nvprof\nRelease version 12.9.79", flags,
+                                        COUNT_OF(flags), .runs_program = true};
 
 struct job {
     const struct peer_line *line;

@@ -104,7 +104,10 @@ static void describe_run(struct profiling *profiling) {
                        "CUPTI (%s) probably does not know the GPU: name a newer one with --cupti, "
                        "or use --backend events",
                        recording->backend.message);
-    if (!recording->launches && profiling->target.start_paused)
+    if (!recording->launches && profiling->target.capture_range)
+        recording_warn(recording, "no kernel was launched inside an NVTX range named %.200s",
+                       profiling->target.capture_range);
+    else if (!recording->launches && profiling->target.start_paused)
         recording_warn(recording, "with --profile-from-start off, only kernels launched after "
                                   "cudaProfilerStart are recorded, and there were none");
     if (!recording->launches && window_is_planned(&profiling->target.window))

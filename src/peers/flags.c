@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "console/say.h"
 #include "store/reader.h"
+#include "text/units.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -19,7 +20,7 @@ enum {
 struct flag {
     size_t row;
     char name[48], letter;
-    bool takes_value;
+    bool takes_value, needs_value;
     int code;         /* by which getopt_long knows it */
     const char *rest; /* of the row's names */
 };
@@ -32,13 +33,14 @@ static bool next_flag(const struct peer *peer, struct flag *flag) {
     if (flag->row == peer->flag_count)
         return false;
     const char *at = flag->rest && !row_has_ended ? flag->rest : peer->flags[flag->row].names;
-    size_t length = strcspn(at, ",= ");
+    size_t length = strcspn(at, ",=? ");
     snprintf(flag->name, sizeof flag->name, "%.*s", (int)length, at);
     at += length;
     flag->letter = *at == ',' ? at[1] : 0; // NOLINT(bugprone-narrowing-conversions)
     at += flag->letter ? 2 : 0;
-    flag->takes_value = *at == '=';
-    flag->rest = at + strspn(at, "= ");
+    flag->needs_value = *at == '=';
+    flag->takes_value = flag->needs_value || *at == '?';
+    flag->rest = at + strspn(at, "=? ");
     return true;
 }
 
@@ -108,6 +110,8 @@ struct grammar {
 };
 
 static void fill_grammar(struct grammar *grammar, const struct peer *peer) {
+    static const char *const colons[] = {
+        [no_argument] = "", [required_argument] = ":", [optional_argument] = "::"};
     char *letters = stpcpy(grammar->letters, "-:hvV");
     struct option *name = grammar->names;
     *name++ = (struct option){"help", no_argument, NULL, 'h'};
@@ -116,10 +120,12 @@ static void fill_grammar(struct grammar *grammar, const struct peer *peer) {
         struct flag *flag = &grammar->flags[grammar->count++];
         *flag = each;
         flag->code = each.letter ? each.letter : FIRST_LONG_CODE + (int)grammar->count;
-        *name++ = (struct option){flag->name, each.takes_value ? required_argument : no_argument,
-                                  NULL, flag->code};
+        int kind = each.needs_value   ? required_argument
+                   : each.takes_value ? optional_argument
+                                      : no_argument;
+        *name++ = (struct option){flag->name, kind, NULL, flag->code};
         if (each.letter)
-            letters += sprintf(letters, "%c%s", each.letter, each.takes_value ? ":" : "");
+            letters += sprintf(letters, "%c%s", each.letter, colons[kind]);
     }
 }
 
@@ -136,6 +142,18 @@ static const char *value_found(const char *word, const char *last_read) {
         return "";
     bool follows_letter = word[1] != '-' && word == last_read;
     return follows_letter && *optarg == '=' ? optarg + 1 : optarg;
+}
+
+/* Of a flag that may go without: the next word, if that starts as such values do. */
+static const char *optional_value(char **argv) {
+    static const char starts[] =
+        "true false none all cuda kernel memory sync other functions-trace "
+        "autograd-nvtx autograd-shapes-nvtx";
+    const char *word = argv[optind] ? argv[optind] : "";
+    if (!is_among(units_format("%.*s", (int)strcspn(word, ",:"), word).text, starts))
+        return "true";
+    optind++;
+    return word;
 }
 
 static bool refuse_word(const struct peer *peer, const struct flag *flag, const char *word,
@@ -175,8 +193,12 @@ static bool parse(struct peer_line *line, char **words, struct error *error) {
                 return FAIL_NO_MEMORY(error);
         } else if (!flag) {
             return refuse_word(line->peer, find_code(&grammar, optopt), word, error);
-        } else if (!take(line, flag, value_found(word, argv[next - 1]), error)) {
-            return false;
+        } else {
+            const char *value = flag->takes_value && !optarg ? optional_value(argv)
+                                                             : value_found(word, argv[next - 1]);
+            if (!take(line, flag, value, error))
+                return false;
+            next = optind;
         }
     }
     for (; next <= argc; next++)
@@ -197,7 +219,7 @@ int peer_main(const struct command *command, const struct peer *peer, char **wor
     } else if (line.wants_help) {
         options_print_help(command, stdout);
     } else if (line.wants_version) {
-        printf("cuprobe " CUPROBE_VERSION ", in place of %s\n", command->name);
+        printf("cuprobe " CUPROBE_VERSION ", in place of %s\n", peer->release);
     } else {
         status = run(&line);
     }
@@ -264,6 +286,29 @@ bool peer_each_item(const struct peer_line *line, size_t row, item_visitor *visi
         free(items);
     }
     return done;
+}
+
+bool peer_list_read(peer_list *list, const struct peer_line *line, size_t row,
+                    struct error *error) {
+    VEC_EACH (given, &line->given) {
+        for (const char *at = given->value, *end = NULL; given->row == row && !(end && !*end);
+             at = end + 1) {
+            end = strchrnul(at, ',');
+            char *item = end == at && list->count ? strdup(list->items[list->count - 1])
+                                                  : strndup(at, end - at);
+            if (!item || !VEC_PUSH(list, item)) {
+                free(item);
+                return FAIL_NO_MEMORY(error);
+            }
+        }
+    }
+    return true;
+}
+
+void peer_list_free(peer_list *list) {
+    VEC_EACH (item, list)
+        free(*item);
+    VEC_FREE(list);
 }
 
 void peer_store(const struct peer_line *line, size_t row_end, struct store_writer *store) {

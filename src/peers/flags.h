@@ -12,7 +12,10 @@ enum flag_status {
     FLAG_REFUSED,
 };
 
-/* `names` lists flags, with spaces between: "export,o=" has a letter and takes a value. */
+/*
+ * `names` lists flags, with spaces between: "export,o=" has a letter and takes a value, and
+ * "stats?" may go without one, which then is "true".
+ */
 struct peer_flag {
     const char *names;
     enum flag_status status;
@@ -21,8 +24,8 @@ struct peer_flag {
 };
 
 struct peer {
-    const char *name;
-    const struct peer_flag *flags; /* an honoured flag has a row to itself */
+    const char *name, *release;    /* the latter is the one that cuprobe follows */
+    const struct peer_flag *flags; /* an honoured flag shares its row only with its other names */
     size_t flag_count;
     bool runs_program; /* flags end at the first operand */
 };
@@ -63,6 +66,11 @@ bool peer_number(const struct peer_line *line, size_t row, uint64_t *number, str
 typedef bool item_visitor(void *context, const char *item, struct error *error);
 bool peer_each_item(const struct peer_line *line, size_t row, item_visitor *visit, void *context,
                     struct error *error);
+
+/* Those items, as nsys reads them: an empty one repeats the one before. Zeroed, there are none. */
+typedef VEC(char *) peer_list;
+bool peer_list_read(peer_list *list, const struct peer_line *line, size_t row, struct error *error);
+void peer_list_free(peer_list *list);
 
 /* Keeps the flags of the rows before `row_end` in a report, and gets them back. */
 struct report;

@@ -56,4 +56,5 @@ static const struct peer_flag flags[] = {
 };
 // clang-format on
 
-const struct peer ncu_peer = {"ncu", flags, COUNT_OF(flags), .runs_program = true};
+const struct peer ncu_peer = {"ncu", "NVIDIA Nsight Compute\nVersion 2025.3.1.0", flags,
+                              COUNT_OF(flags), .runs_program = true};

@@ -7,7 +7,9 @@
 #include "store/words.h"
 
 #include <errno.h>
+#include <spawn.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static const char *find_counter(const char *pattern, char counter) {
@@ -60,6 +62,46 @@ bool peer_close_log(FILE *log, struct error *error) {
     return !failed || FAIL(error, "cannot write the results: %s", strerror(errno));
 }
 
+/* Returns an errno. */
+static int start_reader(const char *command, int input, pid_t *child) {
+    VEC(char *) words = {0};
+    char *copy = strdup(command), *rest = copy;
+    bool has_memory = copy;
+    for (char *word; (word = strsep(&rest, " \t"));)
+        has_memory &= !*word || VEC_PUSH(&words, word);
+    int failure = !has_memory || !VEC_PUSH(&words, NULL) ? ENOMEM : words.count < 2 ? ENOENT : 0;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    if (!failure)
+        failure = posix_spawnp(child, words.items[0], &actions, NULL, words.items, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    VEC_FREE(&words);
+    free(copy);
+    return failure;
+}
+
+bool peer_pipe(const char *command,
+               bool (*write)(const void *context, FILE *out, struct error *error),
+               const void *context, struct error *error) {
+    /* Through a file, since the command may leave before it has read all. */
+    FILE *file = tmpfile();
+    if (!file)
+        return FAIL(error, "cannot make a temporary file: %s", strerror(errno));
+    pid_t child;
+    bool done = write(context, file, error);
+    fflush(stdout);
+    if (done) {
+        int failure =
+            fseek(file, 0, SEEK_SET) ? errno : start_reader(command, fileno(file), &child);
+        done = !failure || FAIL(error, "cannot run %.200s: %s", command, strerror(failure));
+    }
+    if (done)
+        waitpid(child, NULL, 0);
+    fclose(file);
+    return done;
+}
+
 void peer_say_warnings(const struct profile *profile, const launch_list *counted) {
     struct tallies reasons = {0};
     struct error message;
@@ -81,8 +123,8 @@ void peer_say_warnings(const struct profile *profile, const launch_list *counted
     }
     tallies_finish(&reasons);
     VEC_EACH (reason, &reasons.rows) {
-        error_format(&message, "%zu of %zu launches have %s counts: %s", reason->values.count,
-                     count, reason->variety ? "partial" : "no", reason->name);
+        error_format(&message, "%zu of %zu launches have %s counts: %s", reason->count, count,
+                     reason->variety ? "partial" : "no", reason->name);
         say_failure(&message, 0);
     }
     tallies_free(&reasons);

@@ -17,5 +17,10 @@ FILE *peer_open_log(const char *pattern, char counter, FILE *usual, const char *
 /* Takes NULL. False if anything could not be written. */
 bool peer_close_log(FILE *log, struct error *error);
 
+/* Runs a command, whose words have spaces between them, on what `write` writes. */
+bool peer_pipe(const char *command,
+               bool (*write)(const void *context, FILE *out, struct error *error),
+               const void *context, struct error *error);
+
 /* Says the report's warnings, and why any of these launches has no counts or only partial ones. */
 void peer_say_warnings(const struct profile *profile, const launch_list *counted);

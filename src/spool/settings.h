@@ -38,6 +38,12 @@
 /* Set: record nothing until cudaProfilerStart. */
 #define SETTING_START_PAUSED "CUPROBE_AGENT_START_PAUSED"
 
+/* With that: an NVTX range takes the place of those calls. NAME, NAME@DOMAIN or NAME@* */
+#define SETTING_CAPTURE_RANGE "CUPROBE_AGENT_CAPTURE_RANGE"
+/* With that: how many stretches each process records. Unset: all. */
+#define SETTING_CAPTURES "CUPROBE_AGENT_CAPTURES"
+#define CAPTURE_TO_THE_END "endless" /* the first never ends */
+
 /* Set: the CLI says when to record, by a byte in this file of the spools' folder. */
 #define SETTING_WINDOW "CUPROBE_AGENT_WINDOW"
 #define WINDOW_FILE "window"

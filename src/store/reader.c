@@ -23,6 +23,7 @@ static void load_run(struct report *report, struct cursor *row) {
     run->command = cursor_kept_text(row);
     run->cuprobe_version = cursor_kept_text(row);
     run->started_at = cursor_number(row);
+    run->started_ns = cursor_number(row);
     run->wall_ns = cursor_number(row);
     run->exit_code = cursor_number(row);
     run->signal = cursor_number(row);
@@ -166,8 +167,8 @@ static void load_check(struct report *report, struct cursor *row) {
 
 /* A table comes after those that it refers to. */
 static const struct table_loader loaders[] = {
-    {load_run, "SELECT mode, command, cuprobe_version, started_at, wall_ns, exit_code, signal,"
-               " count(*) OVER () FROM runs ORDER BY id LIMIT 1"},
+    {load_run, "SELECT mode, command, cuprobe_version, started_at, started_ns, wall_ns, exit_code,"
+               " signal, count(*) OVER () FROM runs ORDER BY id LIMIT 1"},
     {load_warning, "SELECT text FROM warnings ORDER BY id"},
     {load_text, "SELECT id, text FROM texts"},
     {load_process, "SELECT id, command, backend, pid, parent_pid, dropped_records, complete, rank,"

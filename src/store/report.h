@@ -24,7 +24,7 @@ static inline bool is_plausible_span(int64_t start_ns, int64_t time_ns) {
 
 struct report_run {
     const char *mode, *command, *cuprobe_version;
-    int64_t started_at, wall_ns, exit_code, signal;
+    int64_t started_at, started_ns, wall_ns, exit_code, signal;
     bool is_merged; /* it is the first of several */
 };
 

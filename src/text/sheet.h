@@ -12,12 +12,16 @@ struct sheet {
     size_t cells;
     VEC(char) text; /* for each cell: its kind, its text and a NUL */
     bool lacks_memory;
+    bool hides_header;  /* but in JSON */
+    size_t width_limit; /* of a padded or boxed column; 0: none */
 };
 
 /* Text may be a user's, and stands on the left. NULL is empty. */
 void sheet_text(struct sheet *sheet, const char *text);
 /* A figure is ours, and stands on the right. */
 void sheet_figure(struct sheet *sheet, const char *format, ...) PRINTF_LIKE(2);
+/* A figure with the separators of the user's locale. */
+void sheet_local_figure(struct sheet *sheet, int decimals, long double value);
 void sheet_blanks(struct sheet *sheet, size_t count);
 /* Adds to the header the titles, with | between. */
 void sheet_titles(struct sheet *sheet, const char *titles);
@@ -28,9 +32,12 @@ enum sheet_form {
     SHEET_CSV_ALL_QUOTED,
     SHEET_TSV,
     SHEET_JSON,
+    SHEET_HTML,
     SHEET_COLUMNS,
     SHEET_UNDERLINED, /* columns, with a rule under the header */
     SHEET_FRAMED,     /* and rules above and below */
+    SHEET_PADDED,     /* underlined, with centred titles and rows of one length */
+    SHEET_BOXED,      /* and a line around each column */
 };
 
 /* Empties the sheet. `indent` is for columns. */

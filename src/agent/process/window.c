@@ -6,8 +6,10 @@
 #include "spool/settings.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -18,7 +20,31 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static VEC(int64_t) switches; /* correlations at which it opened and closed, in turn */
 static int64_t newest;        /* the highest correlation that has been answered for */
 
+static char *capture_range; /* NULL if cudaProfilerStart and Stop do the switching */
+static bool capture_is_endless;
+static atomic_long captures_left;
+
+static void read_capture(void) {
+    const char *range = getenv(SETTING_CAPTURE_RANGE), *captures = getenv(SETTING_CAPTURES);
+    long count = captures ? strtol(captures, NULL, 10) : 0;
+    if (range && !capture_range)
+        capture_range = strdup(range);
+    capture_is_endless = captures && !strcmp(captures, CAPTURE_TO_THE_END);
+    captures_left = count > 0 ? count : LONG_MAX;
+}
+
+/* False if that changes nothing. */
+static bool switch_capture(bool on) {
+    if (on ? captures_left <= 0 : capture_is_endless)
+        return false;
+    if (atomic_exchange(&program_has_started, on) == on)
+        return false;
+    captures_left -= on;
+    return true;
+}
+
 bool window_open(void) {
+    read_capture();
     const char *folder = getenv(SETTING_SPOOL);
     if (!folder || !getenv(SETTING_WINDOW))
         return true;
@@ -76,8 +102,26 @@ bool window_admits(uint32_t correlation) {
 }
 
 void window_switch(bool on, uint32_t correlation) {
-    program_has_started = on;
+    if (!capture_range)
+        switch_capture(on);
     window_admits(correlation);
+}
+
+static bool is_capture_range(const char *domain, const char *name) {
+    if (!capture_range || !starts_with(capture_range, name))
+        return false;
+    const char *rest = capture_range + strlen(name);
+    if (!*rest)
+        return !domain;
+    return !strcmp(rest, "@*") || (domain && *rest == '@' && !strcmp(rest + 1, domain));
+}
+
+bool window_range_opened(const char *domain, const char *name) {
+    return is_capture_range(domain, name) && switch_capture(true);
+}
+
+void window_range_closed(void) {
+    switch_capture(false);
 }
 
 bool window_was_open(uint32_t correlation) {

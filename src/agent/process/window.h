@@ -11,6 +11,9 @@ bool window_is_past(void);
 /* For good. */
 void window_shut(void);
 void window_switch(bool on, uint32_t correlation);
+/* True if this NVTX range has started a capture, which the second is then to end. */
+bool window_range_opened(const char *domain, const char *name);
+void window_range_closed(void);
 
 bool window_is_open(void);
 

@@ -36,7 +36,7 @@ struct open_range {
     uint64_t id;
     rule_set matched;
     uint32_t stack; /* the domain that it was pushed in */
-    bool began_in_window, is_operator;
+    bool began_in_window, is_operator, holds_window;
     uint64_t earlier_calls;
 };
 
@@ -138,9 +138,11 @@ static void leave(const struct open_range *range) {
 static uint64_t open_range(enum range_kind kind, const char *domain, const char *name) {
     if (!agent_is_running() || (kind == RANGE_MARK && name && model_names_take(name)))
         return 0;
+    bool opens_window = kind != RANGE_MARK && name && window_range_opened(domain, name);
     struct open_range range = {
         .record = {clock_now_ns(), 0, kind, 0, session_text(domain), session_thread()},
         .began_in_window = window_is_open(),
+        .holds_window = opens_window,
     };
     range.stack = range.record.domain;
     char plain_name[MAX_OPERATOR_BYTES];
@@ -187,6 +189,8 @@ static int close_range(const char *domain_name, uint64_t id) {
         if (!range->is_operator || range->earlier_calls != tracer_calls_of_thread())
             write_range(range);
         leave(range);
+        if (range->holds_window)
+            window_range_closed();
         memmove(range, range + 1, (--open_ranges.count - i) * sizeof *range);
         depth = id ? 0 : stack_depth(domain);
     }

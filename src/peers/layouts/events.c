@@ -90,28 +90,14 @@ void tallies_add(struct tallies *tallies, const char *name, int variety, int64_t
     if (value == UNKNOWN)
         return;
     struct tally *row = tally_of(tallies, name ? name : "", variety);
-    tallies->lacks_memory |= !row || !row->name || !VEC_PUSH(&row->values, value);
-}
-
-static int ascending(const void *left, const void *right) {
-    return ORDER_OF(*(const int64_t *)left, *(const int64_t *)right);
-}
-
-static void sum_up(struct tally *row) {
-    size_t count = row->values.count;
-    const int64_t *values = row->values.items;
-    double squares = 0;
-    VEC_SORT(&row->values, ascending);
-    for (size_t i = 0; i < count; i++)
-        row->total += (double)values[i];
-    row->mean = row->total / (double)count;
-    for (size_t i = 0; i < count; i++)
-        squares += pow((double)values[i] - row->mean, 2);
-    row->least = (double)values[0];
-    row->most = (double)values[count - 1];
-    size_t below = (count - 1) / 2, above = count / 2;
-    row->median = ((double)values[below] + (double)values[above]) / 2;
-    row->deviation = count > 1 ? sqrt(squares / (double)(count - 1)) : 0;
+    tallies->lacks_memory |= !row || !row->name;
+    if (!row)
+        return;
+    row->least = row->count ? fmin(row->least, (double)value) : (double)value;
+    row->most = row->count ? fmax(row->most, (double)value) : (double)value;
+    row->total += (double)value;
+    row->count++;
+    tallies->total += (double)value;
 }
 
 static int greatest_first(const void *left, const void *right) {
@@ -124,18 +110,12 @@ void tallies_finish(struct tallies *tallies) {
         tallies_free(tallies);
         tallies->lacks_memory = true;
     }
-    VEC_EACH (row, &tallies->rows) {
-        sum_up(row);
-        tallies->total += row->total;
-    }
     VEC_SORT(&tallies->rows, greatest_first);
 }
 
 void tallies_free(struct tallies *tallies) {
-    VEC_EACH (row, &tallies->rows) {
+    VEC_EACH (row, &tallies->rows)
         free(row->name);
-        VEC_FREE(&row->values);
-    }
     VEC_FREE(&tallies->rows);
     map_free(&tallies->positions);
     *tallies = (struct tallies){0};

@@ -29,8 +29,8 @@ bool gpu_events_merge(const launch_list *launches, const event_list *transfers, 
 struct tally {
     char *name;
     int variety; /* tells equal names apart */
-    VEC(int64_t) values;
-    double total, least, most, mean, median, deviation;
+    size_t count;
+    double total, least, most;
 };
 
 /* Zeroed, there are none. */
@@ -43,7 +43,7 @@ struct tallies {
 
 /* Skips an UNKNOWN value. */
 void tallies_add(struct tallies *tallies, const char *name, int variety, int64_t value);
-/* Works out the figures, and puts the greatest total first. */
+/* Puts the greatest total first. */
 void tallies_finish(struct tallies *tallies);
 void tallies_free(struct tallies *tallies);
 

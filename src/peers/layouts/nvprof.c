@@ -122,8 +122,8 @@ static void add_group(struct nvprof_table *table, const char *type, struct talli
                                             : "%.2f%%",
                      tally_percent(tallies, row));
         add_time(table, row->total);
-        sheet_figure(&table->sheet, "%zu", row->values.count);
-        add_time(table, row->mean);
+        sheet_figure(&table->sheet, "%zu", row->count);
+        add_time(table, row->total / (double)row->count);
         add_time(table, row->least);
         add_time(table, row->most);
         sheet_text(&table->sheet, row->name);
