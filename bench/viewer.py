@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "tests/e2e"))
-import chromium  # noqa: E402
+from browsers import Chromium  # noqa: E402
 
 JITTER = 0.03
 # Waits for two frames, so that the view has been painted.
@@ -87,7 +87,7 @@ def export(cuprobe: str, report: Path, output: Path, form: str) -> Cost:
 def open_views(page: Path) -> tuple[dict[str, float], list[int]]:
     """The seconds until each view is painted, from a blank tab, and the launches that the page holds."""
     seconds = {}
-    with chromium.start() as browser:
+    with Chromium() as browser:
         for view in ("overview", "roofline", "timeline", "kernels", "kernel/0", "ranges", "advice"):
             browser.get("about:blank")
             browser.execute_async_script(PAINTED)
@@ -96,7 +96,7 @@ def open_views(page: Path) -> tuple[dict[str, float], list[int]]:
             browser.execute_async_script(PAINTED)
             seconds[view] = time.monotonic() - began
         held = browser.execute_async_script(SUM_UP_LAUNCHES)
-        if errors := browser.get_log("browser"):
+        if errors := browser.take_errors():
             sys.exit(f"the page failed: {errors}")
     return seconds, held
 

@@ -5,7 +5,7 @@ import { pageData, startShell } from "viewer/parts/shell.js";
 import { Table } from "viewer/parts/table.js";
 import { UNKNOWN, count, launchCount, percent, ratio, time } from "viewer/parts/units.js";
 import { total } from "viewer/parts/totals.js";
-import { bar, card, choice, facts, searchBox, tile } from "viewer/parts/widgets.js";
+import { bar, card, choice, facts, foundKernels, searchBox, tile } from "viewer/parts/widgets.js";
 
 const { diff } = /** @type {{diff: Diff}} */ (pageData());
 
@@ -59,16 +59,14 @@ function columns() {
             cell: (row) => html("span", { title: row.name.slice(0, 600) }, row.short_name),
             key: (row) => row.short_name,
         },
-        { title: "Launches", style: "spare", cell: (row) => bothSides(row, (side) => count(side.launches)) },
+        { title: "Launches", cell: (row) => bothSides(row, (side) => count(side.launches)) },
         {
             title: "Before",
-            style: "spare",
             cell: ({ before }) => before && time(before.time_ns),
             key: (row) => row.before?.time_ns,
         },
         {
             title: "After",
-            style: "spare",
             cell: ({ after }) => after && time(after.time_ns),
             key: (row) => row.after?.time_ns,
         },
@@ -80,21 +78,20 @@ function columns() {
         },
         {
             title: "Time won and lost",
-            style: "text picture spare",
+            style: "text picture",
             key: gainedNs,
             cell: (row) =>
                 html("span", "diverging", bar([-gainedNs(row) / most, "dram"]), bar([gainedNs(row) / most, "compute"])),
         },
         {
             title: "Noise",
-            style: "spare",
             hint: "How far chance may move the change",
             cell: (row) => row.before && row.after && percent(row.noise),
         },
         ...(counted
             ? [
-                  { title: "FLOPs", style: "spare", cell: countedFigure("flops", "") },
-                  { title: "Bytes", style: "spare", cell: countedFigure("unique_bytes", "B") },
+                  { title: "FLOPs", cell: countedFigure("flops", "") },
+                  { title: "Bytes", cell: countedFigure("unique_bytes", "B") },
               ]
             : []),
         { title: "Verdict", style: "text", cell: verdict, key: (row) => row.change },
@@ -148,31 +145,20 @@ function tiles() {
 
 /** @returns {View} */
 function diffView() {
-    const table = new Table(columns(), diff.kernels);
-    /** @type {{onlyChanged: boolean, matches: import("viewer/parts/widgets.js").Matcher | null}} */
-    const filter = { onlyChanged: false, matches: null };
-    const refilter = (/** @type {Partial<typeof filter>} */ change) => {
-        const { onlyChanged, matches } = Object.assign(filter, change);
-        table.show(
-            diff.kernels.filter(
-                (row) =>
-                    !(onlyChanged && row.change === "same") && (matches?.(`${row.short_name} ${row.name}`) ?? true),
-            ),
-        );
-    };
-    const toolbar = html(
-        "div",
-        "toolbar",
-        searchBox("Find kernels", (matches) => refilter({ matches })),
-        choice(
-            "Kernels",
-            [
-                { value: false, text: "All" },
-                { value: true, text: "Changed" },
-            ],
-            (onlyChanged) => refilter({ onlyChanged }),
-        ),
+    const table = new Table(columns(), []).sortedByAddress();
+    const update = () =>
+        table.show(foundKernels(diff.kernels).filter((row) => which.chosen() === "all" || row.change !== "same"));
+    /** @type {import("viewer/parts/widgets.js").Choice<string>} */
+    const which = choice(
+        "kernels",
+        [
+            { value: "all", text: "All" },
+            { value: "changed", text: "Changed" },
+        ],
+        update,
     );
+    const toolbar = html("div", "toolbar", searchBox("Find kernels", update), which.element);
+    update();
     const notes =
         diff.notes.length > 0 &&
         card(

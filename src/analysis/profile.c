@@ -153,9 +153,10 @@ static void sum_variants(struct kernel_row *row) {
             leave_out_disturbance(variant);
         work_add(&row->work, &variant->batch);
         struct work work = work_of_batch(&variant->batch);
-        double share = verdict_of(&work, row->device).share;
-        if (!isnan(share))
-            row->saving_ns = fmax(row->saving_ns, 0) + variant->batch.time_ns * fmax(1 - share, 0);
+        struct verdict verdict = verdict_of(&work, row->device);
+        if (verdict.bound != BOUND_UNKNOWN)
+            row->saving_ns =
+                fmax(row->saving_ns, 0) + variant->batch.time_ns * fmax(1 - verdict.share, 0);
     }
     qsort(row->variants.items, row->variants.count, sizeof *row->variants.items, compare_variants);
 }

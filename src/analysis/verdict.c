@@ -93,7 +93,7 @@ static void consider(struct verdict *verdict, double share, enum roof_kind roof,
 struct verdict verdict_of(const struct work *work, const struct report_device *device) {
     struct verdict verdict = {NAN,        NAN,        NAN,           NAN,         NAN,
                               ROOF_COUNT, ROOF_COUNT, BOUND_UNKNOWN, CAUTION_NONE};
-    if (!device || !work->counted)
+    if (!device || !work->counted || work_is_unrepresentative(work))
         return verdict;
     struct weighing weighing = {work, device->roof, false};
     verdict.compute_share = 0;

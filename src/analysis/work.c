@@ -52,6 +52,9 @@ static void add_to_sum(struct work_sum *sum, const struct batch *batch, enum cer
 }
 
 void work_add(struct work *work, const struct batch *batch) {
+    struct batch *times = batch->counts ? &work->with_counts : &work->without_counts;
+    times->timed += batch->timed;
+    add_known(&times->time_ns, batch->time_ns);
     if (!batch->counts) {
         work->uncounted += batch->launches;
         return;
@@ -84,6 +87,12 @@ struct work work_of_launch(const struct report_launch *launch) {
     struct batch batch = {0};
     batch_add(&batch, launch);
     return work_of_batch(&batch);
+}
+
+bool work_is_unrepresentative(const struct work *work) {
+    const struct batch *with = &work->with_counts, *without = &work->without_counts;
+    return without->time_ns > with->time_ns &&
+           (double)without->time_ns * with->timed > 2.0 * with->time_ns * without->timed;
 }
 
 bool work_is_partial(const struct work *work, enum metric_id metric) {

@@ -20,6 +20,7 @@ struct work {
         bool present, absent, partial;
     } of[METRIC_COUNT];
     int64_t counted, varying, uncounted; /* launches */
+    struct batch with_counts, without_counts; /* only their times are kept */
     uint64_t gaps;                       /* enum counts_gap */
 };
 
@@ -39,6 +40,9 @@ void coverage_join(struct coverage *coverage, const struct coverage *other);
 void work_add(struct work *work, const struct batch *batch);
 struct work work_of_batch(const struct batch *batch);
 struct work work_of_launch(const struct report_launch *launch);
+
+/* Most of the time is in launches without counts, and far longer ones than those that have any. */
+bool work_is_unrepresentative(const struct work *work);
 
 /* Of a total: even for the counted launches, it is only a lower bound. */
 bool work_is_partial(const struct work *work, enum metric_id metric);

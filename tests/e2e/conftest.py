@@ -158,13 +158,14 @@ def image(machine):
     return Image(machine)
 
 
-@pytest.fixture(scope="session")
-def browser():
+@pytest.fixture(scope="session", params=["chromium", "firefox"])
+def browser(request):
     pytest.importorskip("selenium")
-    import chromium
-    if not chromium.is_installed():
-        pytest.skip("needs chromium and chromedriver")
-    with chromium.start() as started:
+    import browsers
+    kind = browsers.BY_NAME[request.param]
+    if not kind.is_installed():
+        pytest.skip(f"needs {' and '.join(kind.PROGRAMS)}")
+    with kind() as started:
         yield started
 
 
@@ -173,4 +174,5 @@ def page(browser, tmp_path):
     """Whatever reaches the browser's console fails the test."""
     from viewer_page import Page
     yield Page(browser, tmp_path)
-    assert [entry["message"][-400:] for entry in browser.get_log("browser")] == []
+    browser.execute_script("try { localStorage.clear() } catch {}")
+    assert browser.take_errors() == []

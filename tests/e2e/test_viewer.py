@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from made_report import CUPROBE, ROOT, TMA, Report, refusal, run
 
-GPT2 = ROOT / "examples/gpt2.cuprobe"
+GPT2 = ROOT / "tests/e2e/reports/gpt2-h200.cuprobe"
 HOSTILE = ["</script><script>document.title='run'</script>", "<!--<script>",
            "<img src=x onerror=\"document.title='run'\">", "=cmd()|' /C calc'!A0", "\"]}\\u0022 &amp; ${1}",
            "__proto__"]
@@ -42,7 +42,7 @@ def background(page):
 
 def test_narrow_and_dark(page):
     page.resize(380)
-    page.prefer("dark")
+    page.browser.prefer("dark")
     page.open(GPT2)
     page.tour(3)
     dark = background(page)
@@ -66,7 +66,7 @@ def test_keys_search_sort_and_turn_pages(page, report):
         report.launch(name, time_ns)
     page.open(report.path)
     page.press("4", "/", "copy")
-    assert (page.address, [row[0] for row in page.rows()]) == ("kernels", ["copy_b", "copy_a"])
+    assert (page.address, [row[0] for row in page.rows()]) == ("kernels?find=copy", ["copy_b", "copy_a"])
     page.click("Kernel")
     assert [row[0] for row in page.rows()] == ["copy_a", "copy_b"]
     page.click("copy_a")
@@ -131,6 +131,27 @@ def test_a_range_on_two_gpus_leads_to_each_one_s_kernel(page, report):
     page.open(report.path, "ranges")
     page.click("step")
     assert [(row[0], row[7]) for row in page.rows()[1:]] == [("k GPU 1", "8"), ("k GPU 0", "≥ 8")]
+
+
+def test_ranges_mark_estimates_and_round_lower_bounds_down(page, report):
+    report.range("step", 0, 1000)
+    counts = {"fadd": 5_999_000, "unique_read_bytes": 299_900}
+    report.launch("k", 500, counts, call_ns=10, start_ns=20, thread=77, counts_source="varying")
+    report.launch("k", 100, call_ns=30, start_ns=600, thread=77)
+    page.open(report.path, "ranges?open=0")
+    assert [row[7:11] for row in page.rows()] == [["≈ ≥ 5.99 M", "≈ ≥ 299 kB", "≈ ≥ 59%", "≈ ≥ 29%"],
+                                                  ["≈ ≥ 5.99 M", "≈ ≥ 299 kB", "", ""]]
+
+
+def test_a_kernel_is_not_judged_by_the_little_that_was_counted(page, report):
+    report.launch("fill", 2000, {"unique_write_bytes": 32, "sector_write_bytes": 32})
+    report.launch("fill", 1_000_000, reason="no room")
+    report.launch("unmapped", 500_000, {"unique_write_bytes": None, "sector_write_bytes": 495_000_000,
+                                        "gaps": "no_room"})
+    assert [(row["bound"], row["saving_ns"]) for row in report.json()["kernels"]] == [(None, None)] * 2
+    page.open(report.path)
+    seen = page.tour(2)
+    assert not re.search(r"at best|<1%|\b10%", seen["overview"] + seen["kernels"]) and "≥ 9%" in seen["kernels"]
 
 
 def test_hostile_names_stay_text(page, report):

@@ -1,12 +1,11 @@
 """The HTML report's roofline and timeline."""
 import itertools
 import random
-import time
 
 import pytest
 from made_report import TMA, Report
 
-LEFT, UP, RIGHT, DOWN, ENTER = "\ue012", "\ue013", "\ue014", "\ue015", "\ue007"
+LEFT, UP, RIGHT, DOWN, ENTER, ESCAPE = "\ue012", "\ue013", "\ue014", "\ue015", "\ue007", "\ue00c"
 
 
 @pytest.fixture
@@ -51,7 +50,7 @@ def test_a_kernel_is_held_against_its_own_mix_and_leads_to_its_page(page, report
     report.launch("refused", 800, reason="no room")
     page.open(report.path, "roofline")
     assert len(page.each(".plot .mark")) == 3 and "1 kernel lacks the figures" in page.text()
-    page.mouse("mouseMoved", *spot(page, 1))
+    page.hover(*spot(page, 1))
     assert "Roof of its mix 5.50 TFLOP/s" in page.text(".tooltip") and "Share of roof 60%" in page.text(".tooltip")
     page.drag(*spot(page, 1))
     assert (page.address, page.text("h1")) == ("kernel/1", "mixed")
@@ -67,7 +66,9 @@ def test_labels_stay_apart_with_200_kernels(page, report):
     page.open(report.path, "roofline")
     for keys in ([], ["+", "+", LEFT], ["0"]):
         page.press(*keys)
-        labels = page.boxes(".plot .label")
+        # Firefox counts the halo in.
+        labels = [box | {"top": box["top"] + 2.1, "bottom": box["bottom"] - 2.1, "left": box["left"] + 2,
+                         "right": box["right"] - 2} for box in page.boxes(".plot .label")]
         assert len(labels) >= 8 and not any(overlap(*pair) for pair in itertools.combinations(labels, 2))
         assert not any(overlap(label, {"left": x, "right": x, "top": y, "bottom": y})
                        for x, y in map(middle, page.boxes(".plot .mark")) for label in labels)
@@ -75,6 +76,23 @@ def test_labels_stay_apart_with_200_kernels(page, report):
     page.press("/", "kernel_137")
     assert page.each(".plot .label", "element.textContent") == page.each(".kernel-list span") == [
         "fused_elementwise_kernel_137"]
+
+
+def test_a_search_guides_the_view_the_zoom_and_the_click(page, report):
+    report.launch("big", 10**6, {"fadd": 10**8} | moved(10**8, 10**8))
+    report.launch("neighbour", 10**6 - 1, {"fadd": 103 * 10**6} | moved(10**8, 10**8))
+    report.launch("far_off", 1000, {"fadd": 10} | moved(10**5, 10**5))
+    page.open(report.path, "roofline")
+    assert not page.each(".plot [data-kernel='2']")
+    page.press("/", "far", ESCAPE, *"+" * 9)
+    (plot,) = page.boxes(".plot .frame")
+    assert spot(page, 2) == pytest.approx(middle(plot), abs=2)
+    page.load("roofline?find=neighbour")
+    page.drag(*spot(page, 0))
+    assert page.text("h1") == "neighbour"
+    page.load("roofline")
+    page.press("/", "far", ENTER)
+    assert page.text("h1") == "far_off"
 
 
 def test_every_event_arrives_exactly(page, report):
@@ -134,9 +152,7 @@ def test_the_keys_follow_launches_to_their_calls(page, steps):
 
 def launches_in_view(page, expected):
     """They are summed once the view has come to rest."""
-    deadline = time.monotonic() + 30
-    while not page.text(".in-view h2").startswith(f"{expected} launches") and time.monotonic() < deadline:
-        page.settle()
+    page.wait_for(lambda: page.text(".in-view h2").startswith(f"{expected} launch"))
     return page.text(".in-view h2")
 
 
@@ -144,15 +160,45 @@ def test_the_mouse_picks_zooms_and_pans(page, steps):
     page.open(steps.path, "timeline")
     (lanes,), (whole,) = page.boxes(".lanes canvas"), page.boxes(".map")
     x, y = lanes["right"] - 100, lanes["top"] + 70
-    page.mouse("mouseMoved", x, y)
+    page.hover(x, y)
     page.drag(x, y)
     assert page.text(".tooltip strong") == page.text(".event h2") == "node_b1"
-    page.mouse("mouseWheel", x, y, deltaX=0, deltaY=-900)
+    page.wheel(x, y, -900)
     assert launches_in_view(page, 2).startswith("2 launches")
     page.drag(lanes["left"] + 200, y, by=1000)
     assert launches_in_view(page, 4).startswith("4 launches")
     page.drag(whole["left"] + 1, middle(whole)[1], by=whole["width"] / 10)
     assert launches_in_view(page, 0) == "0 launches in the 1.02 µs shown"
+
+
+def test_a_drag_measures_from_edge_to_edge(page, report):
+    for start in (0, 3210, 9000):
+        report.launch("k", 1000, start_ns=start)
+    page.open(report.path, "timeline/span/0/10000")
+    (lanes,) = page.boxes(".lanes canvas")
+    left, scale, y = lanes["left"] + 168, (lanes["width"] - 168) / 10000, lanes["top"] + 70
+    page.drag(left + 1000 * scale - 2, y, by=2210 * scale + 4, shift=True)
+    assert page.text(".event") == "2.21 µs measured From 1 µs To 3.21 µs Clear"
+    page.drag(left + 8000 * scale, lanes["top"] + 9, by=-5000 * scale)
+    assert launches_in_view(page, 1).startswith("1 launch") and page.text(".event h2")[:3] in ("5.0", "4.9")
+    page.click("Measure")
+    page.drag(left + 3210 * scale, y, by=5790 * scale)
+    assert page.address == "timeline/span/0/10000?measure=3210,9000&drag=measure"
+
+
+def test_pauses_are_hatched_and_a_range_has_the_time_that_its_table_gives(page, report):
+    for start in (0, 699_999_000):
+        report.launch("k", 1000, start_ns=start, call_ns=start, thread=77)
+    report.range("backward", 0, 700_000_000)
+    report.add("pauses", process_id=1, start_ns=50_000_000, time_ns=644_500_000)
+    page.open(report.path, "ranges")
+    assert page.rows()[0][:3] == ["backward", "1", "55.5 ms"] and "without cuprobe's pauses" in page.text()
+    page.load("timeline")
+    page.press("/", "backward", ENTER)
+    assert "Time 55.5 ms With cuprobe's pauses 700 ms" in page.text(".event")
+    (rgba,) = page.each(".lanes canvas", "[...element.getContext('2d').getImageData(0, 70, 700, 1).data]")
+    idle, paused = (sum(alpha > 0 for alpha in rgba[3::4][x:x + 40]) for x in (200, 600))
+    assert idle <= 1 and paused > 8
 
 
 def test_one_short_launch_in_a_long_run_is_painted(page, report):

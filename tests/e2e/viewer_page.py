@@ -1,8 +1,10 @@
-"""Drives the HTML report in headless Chromium."""
+"""Drives the HTML report in a headless browser."""
 import re
+import time
 
 from made_report import run
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
 TWO_FRAMES = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
 SLIPS = re.compile(r"\b(NaN|undefined|null|Infinity|\[object)\b")
@@ -10,13 +12,14 @@ VIEW = """[location.hash.slice(1), document.querySelector("main").innerText,
     document.documentElement.scrollWidth <= innerWidth]"""
 SEE_KERNELS = f"""
     const [count, done] = arguments, views = [];
+    (async () => {{
     for (let position = 0; position < count; position++) {{
         location.hash = "kernel/" + position;
         await new Promise((resolve) => addEventListener("hashchange", resolve, {{ once: true }}));
         await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
         views.push({VIEW});
     }}
-    done(views)"""
+    done(views)}})()"""
 
 
 def checked(view):
@@ -32,7 +35,7 @@ class Page:
         self.browser = browser
         self.path = folder / "page.html"
         self.resize(1400)
-        self.prefer("light")
+        self.browser.prefer("light")
 
     def open(self, report, address=""):
         result = run(report, "-fo", self.path)
@@ -44,24 +47,27 @@ class Page:
         self.browser.get(f"{self.path.as_uri()}#{address}")
         self.settle()
 
+    def back(self):
+        self.browser.back()
+        self.settle()
+
+    def wait_for(self, holds):
+        deadline = time.monotonic() + 30
+        while not holds() and time.monotonic() < deadline:
+            self.settle()
+
     def settle(self):
         self.browser.execute_async_script(TWO_FRAMES)
 
     def resize(self, width):
-        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                     {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
-
-    def prefer(self, scheme):
-        self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia",
-                                     {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
+        self.browser.resize(width, 900)
 
     def evaluate(self, expression, *arguments):
         return self.browser.execute_script(f"return {expression}", *arguments)
 
     def with_module(self, name, expression):
         """The expression sees the viewer's module as `module`."""
-        script = f"import('viewer/{name}').then((module) => arguments[0]({expression}))"
-        return self.browser.execute_async_script(script)
+        return self.browser.in_page(f"import('viewer/{name}').then((module) => {expression})")
 
     def each(self, selector, expression="element.innerText"):
         return self.evaluate(f"[...document.querySelectorAll(arguments[0])].map((element) => {expression})", selector)
@@ -77,6 +83,8 @@ class Page:
 
     @property
     def address(self):
+        """It may follow the view a moment later."""
+        self.browser.execute_async_script("setTimeout(arguments[0], 200)")
         return self.evaluate("location.hash.slice(1)")
 
     def click(self, words):
@@ -88,16 +96,25 @@ class Page:
             ActionChains(self.browser, duration=0).send_keys(key).perform()
             self.settle()
 
-    def mouse(self, kind, x, y, **more):
-        self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": kind, "x": x, "y": y} | more)
+    def pointer_at(self, x, y):
+        actions = ActionChains(self.browser, duration=0)
+        actions.w3c_actions.pointer_action.move_to_location(round(x), round(y))
+        return actions
+
+    def hover(self, x, y):
+        self.pointer_at(x, y).perform()
         self.settle()
 
-    def drag(self, x, y, by=0):
+    def wheel(self, x, y, by):
+        self.pointer_at(x, y).scroll_from_origin(ScrollOrigin.from_viewport(round(x), round(y)), 0, by).perform()
+        self.settle()
+
+    def drag(self, x, y, by=0, shift=False):
         """By nothing, it is a click."""
-        self.mouse("mousePressed", x, y, button="left", clickCount=1)
-        if by:
-            self.mouse("mouseMoved", x + by, y, button="left", buttons=1)
-        self.mouse("mouseReleased", x + by, y, button="left", clickCount=1)
+        if shift:
+            ActionChains(self.browser).key_down(Keys.SHIFT).perform()
+        self.pointer_at(x, y).click_and_hold().move_by_offset(round(by), 0).release().key_up(Keys.SHIFT).perform()
+        self.settle()
 
     def check_view(self):
         return checked(self.evaluate(VIEW))

@@ -5,7 +5,7 @@ import { Table } from "viewer/parts/table.js";
 import { UNKNOWN, amount, count, dimensions, percent, plural, ratio, time } from "viewer/parts/units.js";
 import { estimated, total } from "viewer/parts/totals.js";
 import { CAUTIONS, roofName, roofValue } from "viewer/parts/verdicts.js";
-import { card, facts, meters } from "viewer/parts/widgets.js";
+import { card, facts, meters, remark } from "viewer/parts/widgets.js";
 import { BOUND, BYTES, FLOPS, INT_OPS, LAUNCHES, SHARE, TIME, figureColumn } from "viewer/views/columns.js";
 
 /** @type {Record<string, string>} */
@@ -19,11 +19,6 @@ const GAPS = {
 
 /** @type {Record<string, string>} */
 const LIMITS = { warps: "Warp slots", blocks: "Block slots", registers: "Registers", shared_memory: "Shared memory" };
-
-/** @param {string} text */
-function remark(text) {
-    return html("p", "remark", text);
-}
 
 /** @param {Kernel} kernel */
 export function sharesCard(kernel) {
@@ -197,14 +192,14 @@ export function shapesCard(kernel) {
         { title: "Block", style: "text", cell: sizes("block") },
         variants.some((variant) => variant.cluster_x) && {
             title: "Cluster",
-            style: "text spare",
+            style: "text",
             cell: sizes("cluster"),
         },
-        { ...LAUNCHES, style: "" },
+        LAUNCHES,
         TIME,
         figureColumn("Mean", "mean_ns", time),
-        figureColumn("Occupancy", "occupancy", percent, { style: "spare" }),
-        figureColumn("Waves", "waves", ratio, { style: "spare" }),
+        figureColumn("Occupancy", "occupancy", percent),
+        figureColumn("Waves", "waves", ratio),
         counted && FLOPS,
         Boolean(kernel.int_ops) && INT_OPS,
         counted && BYTES,
@@ -233,7 +228,7 @@ export function metricsCard(kernel) {
     const columns = [
         { title: "Metric", style: "text", cell: (metric) => html("code", "", metric.name) },
         { title: "Value", cell: value },
-        { title: "Meaning", style: "text spare", cell: (metric) => metric.meaning },
+        { title: "Meaning", style: "text", cell: (metric) => metric.meaning },
     ];
     return (
         used.length > 0 &&

@@ -1,4 +1,5 @@
 // A kernel's launches: the time of each, their spread, and how their numbers were got.
+import { visit } from "viewer/parts/address.js";
 import { freshSheet, paintBox, paintText } from "viewer/parts/canvas.js";
 import { html, keepDrawn, pointIn } from "viewer/parts/dom.js";
 import { along, clamp, greatest, logTicks, multiples, roundStep } from "viewer/parts/numbers.js";
@@ -157,7 +158,27 @@ function follow(canvas, timed) {
     canvas.addEventListener("pointerleave", hideTooltip);
     canvas.addEventListener("click", (pointer) => {
         const event = launchAt(pointer);
-        if (event !== null) location.hash = `timeline/event/${event}`;
+        if (event !== null) visit(`#timeline/event/${event}`);
+    });
+}
+
+/**
+ * The arrows step through the launches, and Enter goes to one.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number[]} timed
+ */
+function followKeys(canvas, timed) {
+    let position = -1;
+    canvas.addEventListener("blur", hideTooltip);
+    canvas.addEventListener("keydown", (event) => {
+        const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+        if (event.key === "Enter") visit(`#timeline/event/${timed[Math.max(position, 0)]}`);
+        if (!step || event.altKey) return;
+        event.preventDefault();
+        position = clamp(position + step, 0, timed.length - 1);
+        const { xOf, yOf } = geometry(canvas, timed);
+        const at = { x: xOf(position), y: yOf(allEvents().time[timed[position]]) };
+        showTooltip(canvas, at, ...eventSummary(timed[position]));
     });
 }
 
@@ -172,12 +193,14 @@ export function launchesCard(kernel, launches) {
     const spread = `From ${time(kernel.min_ns)} to ${time(kernel.max_ns)}, with a median of ${time(kernel.median_ns)}.`;
     const canvas = html("canvas", {
         class: "launches",
+        tabindex: 0,
         role: "img",
         "aria-label": `The time of each launch. ${spread}`,
     });
     const disturbed = timed.some((event) => launchKind(event).time_source !== "undisturbed");
     keepDrawn(canvas, () => paint(canvas, timed));
     follow(canvas, timed);
+    followKeys(canvas, timed);
     return card("Launches", `${spread} Click one to see it in the timeline.${disturbed ? DISTURBED : ""}`, canvas);
 }
 

@@ -2,6 +2,7 @@
 import { data } from "viewer/data.js";
 import { html } from "viewer/parts/dom.js";
 import { greatest } from "viewer/parts/numbers.js";
+import { scrolling } from "viewer/parts/table.js";
 import { estimated, total } from "viewer/parts/totals.js";
 import { amount, launchCount, percent } from "viewer/parts/units.js";
 import { card } from "viewer/parts/widgets.js";
@@ -98,9 +99,7 @@ export function sourceCard(kernel) {
     return card(
         "Source",
         `Each line's work in ${launchCount(lines[0].launches)}.`,
-        html(
-            "div",
-            "table-scroll",
+        scrolling(
             html(
                 "table",
                 "source",

@@ -11,11 +11,11 @@ import {
 } from "viewer/kernel/figures.js";
 import { launchesCard, sourcesCard } from "viewer/kernel/launches.js";
 import { sourceCard } from "viewer/kernel/source.js";
+import { visit } from "viewer/parts/address.js";
 import { html } from "viewer/parts/dom.js";
-import { followKeys } from "viewer/parts/gestures.js";
 import { estimated } from "viewer/parts/totals.js";
 import { amount, count, launchCount, percent, time } from "viewer/parts/units.js";
-import { boundChip, roofName } from "viewer/parts/verdicts.js";
+import { boundChip, roofName, shareText } from "viewer/parts/verdicts.js";
 import { empty, facts, tile } from "viewer/parts/widgets.js";
 import { regionOf } from "viewer/roofline/layout.js";
 import { allEvents, eventsOf } from "viewer/timeline/events.js";
@@ -83,14 +83,14 @@ function tiles(kernel) {
         kernel.roof &&
             tile(
                 `Of the ${roofName(kernel.roof)} roof`,
-                estimated(kernel, percent(kernel.share)),
+                shareText(kernel),
                 html("span", "key", "Bound:", boundChip(kernel)),
             ),
         kernel.saving_ns !== null &&
             tile(
                 "The roof would save",
                 estimated(kernel, time(kernel.saving_ns)),
-                kernel.partly_counted ? "in the launches that were counted" : "at best",
+                kernel.partly_counted ? "in the launches that were counted" : "for the same work",
             ),
     );
 }
@@ -128,8 +128,7 @@ export function kernelView([position]) {
         sourcesCard(launches, hasCounts || data.report.run.mode === "roofline"),
     );
     const goer = (/** @type {number} */ step) => () => {
-        if (kernels[kernel.position + step]) location.hash = `kernel/${kernel.position + step}`;
+        if (kernels[kernel.position + step]) visit(`#kernel/${kernel.position + step}`);
     };
-    followKeys(element, { "[": goer(-1), "]": goer(1) });
-    return { element };
+    return { element, keys: { "[": goer(-1), "]": goer(1) } };
 }

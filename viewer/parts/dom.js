@@ -72,6 +72,18 @@ export function pointIn(element, event) {
 }
 
 /**
+ * Replaces an element's children. If the focus was among them, it stays on the element.
+ * @param {HTMLElement} element
+ * @param {(Child | Child[])[]} children
+ */
+export function refill(element, ...children) {
+    const hadFocus = element.contains(document.activeElement);
+    element.tabIndex = -1;
+    fill(element, ...children);
+    if (hadFocus) element.focus({ preventScroll: true });
+}
+
+/**
  * Calls `draw` whenever the element's size or the theme changes.
  * @param {Element} element
  * @param {() => void} draw

@@ -6,6 +6,7 @@ import { pointIn } from "viewer/parts/dom.js";
  * @property {(at: Point | null) => void} hover null when the pointer leaves or starts to drag
  * @property {(at: Point) => void} click
  * @property {(by: Point) => void} pan
+ * @property {(from: Point, to: Point, shift: boolean) => boolean} [sweep] is offered each drag, and true if it takes it
  * @property {(factor: number, at: Point) => void} zoom a factor under 1 zooms in
  * @property {() => boolean} [wheelScrolls] if so, the wheel zooms only with Ctrl
  */
@@ -20,10 +21,13 @@ const PIXELS_IN_LINE = 16;
 function followPointer(element, gestures) {
     /** @type {Point | null} */
     let held = null;
+    let origin = { x: 0, y: 0 };
+    let shift = false;
     let dragging = false;
     element.addEventListener("pointerdown", (event) => {
         if (event.button) return;
-        held = pointIn(element, event);
+        held = origin = pointIn(element, event);
+        shift = event.shiftKey;
         dragging = false;
         element.setPointerCapture(event.pointerId);
     });
@@ -35,7 +39,7 @@ function followPointer(element, gestures) {
         dragging = true;
         held = at;
         gestures.hover(null);
-        gestures.pan(by);
+        if (!gestures.sweep?.(origin, at, shift)) gestures.pan(by);
     });
     element.addEventListener("pointerup", () => {
         if (held && !dragging) gestures.click(held);
@@ -65,19 +69,4 @@ export function followGestures(element, gestures) {
         },
         { passive: false },
     );
-}
-
-/**
- * Runs the action of a key that is pressed outside a text field, without Ctrl or Alt.
- * @param {HTMLElement} element
- * @param {Record<string, () => void>} actions by the key's name
- */
-export function followKeys(element, actions) {
-    element.addEventListener("keydown", (event) => {
-        const action = actions[event.key];
-        const typing = event.target instanceof Element && event.target.matches("input[type=search], select");
-        if (!action || typing || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-        event.preventDefault();
-        action();
-    });
 }

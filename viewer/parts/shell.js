@@ -1,37 +1,29 @@
-// The frame around the views: the tabs, the address, the theme and the list of keys.
+// The frame around the views: the tabs, the keys and the list of them.
+import { visit } from "viewer/parts/address.js";
 import { fill, html, printable, svg } from "viewer/parts/dom.js";
-import { followKeys } from "viewer/parts/gestures.js";
+import { Stage } from "viewer/parts/stage.js";
+import { startTheme, switchTheme } from "viewer/parts/theme.js";
 import { hideTooltip } from "viewer/parts/tooltip.js";
 import { button, facts } from "viewer/parts/widgets.js";
 
 const KEYS = [
     ["1 2 3", "Go to a view"],
-    ["/", "Search"],
+    ["/", "Search. Enter goes to a match, and Esc leaves the field"],
     ["t", "Light or dark"],
     ["+ - 0", "Zoom a chart in, out, or back"],
-    ["← → ↑ ↓", "Pan the roofline; step through the timeline's events"],
+    ["← → ↑ ↓", "Pan the roofline; step through events, launches and frames"],
     ["w s a d", "Zoom and pan the timeline"],
-    ["f", "Zoom to the selected event"],
+    ["f", "Zoom to the selected event, or to what is measured"],
     ["l", "Follow the link between a call and its kernel"],
+    ["m", "Measure up to the selected event"],
+    ["g", "Go to the next longest idle gap"],
     ["n", "Select the next match"],
     ["[ ]", "The previous or the next kernel's page"],
 ];
 
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-
 /** @returns {unknown} */
 export function pageData() {
     return JSON.parse(document.getElementById("data")?.textContent ?? "");
-}
-
-/** @param {boolean} dark */
-function setTheme(dark) {
-    document.documentElement.dataset.theme = dark ? "dark" : "light";
-    for (const element of document.querySelectorAll(".drawn")) element.dispatchEvent(new Event("themechange"));
-}
-
-function switchTheme() {
-    setTheme(document.documentElement.dataset.theme !== "dark");
 }
 
 function keysDialog() {
@@ -65,23 +57,37 @@ function logo() {
 }
 
 /**
- * Shows the view that the address names. Those with a tab are kept as they were left.
- * @param {HTMLElement} main
- * @param {Route[]} routes
- * @param {Map<Route, View>} kept
+ * Runs the action of a key that is pressed outside a text field, without Ctrl or Alt.
+ * @param {Stage} stage its view may have more keys
+ * @param {Keys} common
  */
-function showView(main, routes, kept) {
-    const [id, ...path] = location.hash.slice(1).split("/");
-    const route = routes.find((each) => each.id === id) ?? routes[0];
-    const view = kept.get(route) ?? route.make(path);
-    if (!route.parent) kept.set(route, view);
-    hideTooltip();
-    fill(main, view.element);
-    view.go?.(path);
-    scrollTo(0, 0);
-    view.element.tabIndex = -1;
-    view.element.focus({ preventScroll: true });
-    return route;
+function followKeys(stage, common) {
+    document.addEventListener("keydown", (event) => {
+        const { key, target } = event;
+        const view = stage.shown?.view;
+        if (!(target instanceof Element) || event.ctrlKey || event.metaKey || event.altKey) return;
+        if (key === "Escape") hideTooltip();
+        if (key === "Escape" && target.matches("input")) {
+            event.preventDefault();
+            return view?.element.focus({ preventScroll: true });
+        }
+        // What can scroll needs the arrows for that.
+        const isTaken = key.startsWith("Arrow") && target.closest(".table-scroll, aside");
+        const action = view?.keys?.[key] ?? common[key];
+        if (!action || isTaken || target.closest("input, select, dialog") || event.defaultPrevented) return;
+        event.preventDefault();
+        action();
+    });
+}
+
+/** Left to the browser, a link in a notebook's frame would load the notebook into it. */
+function followLinks() {
+    document.addEventListener("click", (event) => {
+        const address = event.target instanceof Element && event.target.closest("a")?.getAttribute("href");
+        if (!address || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+        event.preventDefault();
+        visit(address);
+    });
 }
 
 /**
@@ -89,14 +95,12 @@ function showView(main, routes, kept) {
  * @param {Route[]} routes the first is the default
  */
 export function startShell(subject, routes) {
-    const tabs = routes
-        .filter(({ parent }) => !parent)
-        .map(({ id, title, badge }) =>
-            html("a", { href: `#${id}` }, title, Boolean(badge) && html("small", "", String(badge))),
-        );
-    const main = html("main");
+    const tabbed = routes.filter(({ parent }) => !parent);
+    const tabs = tabbed.map(({ title, badge }) =>
+        html("a", "", title, Boolean(badge) && html("small", "", String(badge))),
+    );
+    const stage = new Stage(routes);
     const dialog = keysDialog();
-    const kept = new Map();
     document.querySelector(".loading")?.replaceWith(
         html(
             "header",
@@ -107,21 +111,24 @@ export function startShell(subject, routes) {
             button("◐", switchTheme, { "aria-label": "Switch between light and dark", title: "Light or dark (t)" }),
             button("?", () => dialog.showModal(), { "aria-label": "Keys", title: "Keys (?)" }),
         ),
-        main,
+        stage.element,
         dialog,
     );
     document.title = printable(`cuprobe: ${subject}`);
-    setTheme(prefersDark.matches);
-    prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
-    followKeys(document.body, {
+    startTheme();
+    followLinks();
+    followKeys(stage, {
         ...Object.fromEntries(tabs.map((tab, position) => [position + 1, () => tab.click()])),
-        "/": () => main.querySelector("input")?.focus(),
-        "?": () => dialog.open || dialog.showModal(),
+        "/": () => stage.element.querySelector("input")?.focus(),
+        "?": () => dialog.showModal(),
         t: switchTheme,
     });
     const follow = () => {
-        const { id, parent } = showView(main, routes, kept);
-        for (const tab of tabs) tab.setAttribute("aria-current", tab.hash === `#${parent ?? id}` ? "page" : "false");
+        const shown = stage.follow();
+        tabbed.forEach((route, position) => {
+            tabs[position].href = route === shown ? `#${route.id}` : stage.lastAddressOf(route);
+            tabs[position].setAttribute("aria-current", route.id === (shown.parent ?? shown.id) ? "page" : "false");
+        });
     };
     addEventListener("hashchange", follow);
     follow();

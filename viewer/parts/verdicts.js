@@ -1,7 +1,7 @@
 // How verdicts and the origins of figures are put. The verdicts themselves come with the report.
 import { data, roofs } from "viewer/data.js";
 import { html, svg } from "viewer/parts/dom.js";
-import { estimated } from "viewer/parts/totals.js";
+import { estimated, percentAtLeast } from "viewer/parts/totals.js";
 import { UNKNOWN, amount, percent } from "viewer/parts/units.js";
 import { bar } from "viewer/parts/widgets.js";
 
@@ -110,13 +110,21 @@ export function boundChip(verdict) {
     );
 }
 
+/**
+ * With an unknown bound, a roof whose share is unknown may be nearer.
+ * @param {Verdict} verdict
+ */
+export function shareText(verdict) {
+    return estimated(verdict, verdict.bound ? percent(verdict.share) : percentAtLeast(verdict.share));
+}
+
 /** @param {Verdict} verdict */
 export function shareCell(verdict) {
     const caution = CAUTIONS[verdict.caution ?? ""];
     return html(
         "span",
         { class: "with-bar", title: caution?.meaning },
-        estimated(verdict, percent(verdict.share)) + (caution?.mark ?? ""),
+        shareText(verdict) + (caution?.mark ?? ""),
         bar([verdict.share, boundOf(verdict)]),
     );
 }

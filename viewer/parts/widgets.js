@@ -1,4 +1,5 @@
 // The small pieces that every view is made of.
+import { remember, setting } from "viewer/parts/address.js";
 import { html } from "viewer/parts/dom.js";
 import { clamp } from "viewer/parts/numbers.js";
 
@@ -18,14 +19,19 @@ export function card(title, subtitle, ...content) {
     );
 }
 
+/** @param {Child[]} text */
+export function remark(...text) {
+    return html("p", "remark", text);
+}
+
 /**
  * One large figure.
  * @param {string} title
  * @param {string} figure
- * @param {Child} remark
+ * @param {Child} aside
  */
-export function tile(title, figure, remark) {
-    return html("div", "tile", html("h2", "", title), html("strong", "", figure), html("p", "", remark));
+export function tile(title, figure, aside) {
+    return html("div", "tile", html("h2", "", title), html("strong", "", figure), html("p", "", aside));
 }
 
 /**
@@ -37,6 +43,18 @@ export function facts(pairs) {
         "dl",
         "facts",
         pairs.flatMap(([name, value]) => (value ? [html("dt", "", name), html("dd", "", value)] : [])),
+    );
+}
+
+/**
+ * The same side by side, each value under its name.
+ * @param {Parameters<typeof facts>[0]} pairs
+ */
+export function factRow(pairs) {
+    return html(
+        "div",
+        "fact-row",
+        pairs.filter(([, value]) => value).map((pair) => facts([pair])),
     );
 }
 
@@ -68,11 +86,11 @@ export function meters(rows) {
     return html(
         "div",
         "meters",
-        rows.flatMap(({ name, fraction, colour, figure, remark }) => [
+        rows.flatMap(({ name, fraction, colour, figure, remark: aside }) => [
             html("span", "", name),
             bar([fraction, colour]),
             html("b", "", figure),
-            html("small", "", remark),
+            html("small", "", aside),
         ]),
     );
 }
@@ -97,24 +115,32 @@ export function button(text, action, attributes = "") {
 }
 
 /**
- * Buttons of which one is pressed, at first the first.
  * @template Value
- * @param {string} title
- * @param {{value: Value, text: string, hint?: string}[]} choices
- * @param {(value: Value) => void} choose
+ * @typedef {{element: HTMLElement, chosen: () => Value}} Choice
  */
-export function choice(title, choices, choose) {
+
+/**
+ * Buttons of which one is pressed: the one that the address names, or else the first.
+ * @template {string} Value
+ * @param {string} name of the setting
+ * @param {{value: Value, text: string, hint?: string}[]} choices
+ * @param {() => void} changed
+ * @returns {Choice<Value>}
+ */
+export function choice(name, choices, changed) {
+    const chosen = () => (choices.find(({ value }) => value === setting(name)) ?? choices[0]).value;
     const buttons = choices.map(({ value, text, hint }, position) =>
         button(
             text,
             () => {
                 buttons.forEach((other, i) => other.setAttribute("aria-pressed", String(i === position)));
-                choose(value);
+                remember({ [name]: position ? value : null });
+                changed();
             },
-            { title: hint, "aria-pressed": String(!position) },
+            { title: hint, "aria-pressed": String(value === chosen()) },
         ),
     );
-    return html("div", { class: "choice", role: "group", "aria-label": title }, buttons);
+    return { element: html("div", { class: "choice", role: "group", "aria-label": name }, buttons), chosen };
 }
 
 /**
@@ -133,16 +159,35 @@ export function zoomButtons(zoom, reset) {
 
 /** @typedef {(name: string | null) => boolean} Matcher */
 
+/** @returns {Matcher | null} a test for all the words of the search, if there are any */
+export function searched() {
+    const words = setting("find")?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];
+    return words.length ? (name) => words.every((word) => name?.toLowerCase().includes(word)) : null;
+}
+
+/**
+ * Those that the search finds by either name; all if there is none.
+ * @template {{short_name: string, name: string}} Row
+ * @param {Row[]} kernels
+ */
+export function foundKernels(kernels) {
+    const matches = searched();
+    return kernels.filter(({ short_name, name }) => matches?.(`${short_name} ${name}`) ?? true);
+}
+
 /**
  * @param {string} title
- * @param {(matches: Matcher | null) => void} search gets a test for all the words typed, or null for none
+ * @param {() => void} changed
+ * @param {() => void} [entered]
  */
-export function searchBox(title, search) {
+export function searchBox(title, changed, entered) {
     const input = html("input", { type: "search", placeholder: title, "aria-label": title, spellcheck: "false" });
+    input.value = setting("find") ?? "";
     input.addEventListener("input", () => {
-        const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
-        search(words.length ? (name) => words.every((word) => name?.toLowerCase().includes(word)) : null);
+        remember({ find: input.value });
+        changed();
     });
+    input.addEventListener("keydown", (event) => event.key === "Enter" && entered?.());
     return input;
 }
 

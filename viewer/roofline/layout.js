@@ -10,7 +10,7 @@ import { along, greatest } from "viewer/parts/numbers.js";
  * @property {Device} device
  * @property {ByteKind} bytes
  * @property {boolean} allRoofs
- * @property {import("viewer/parts/widgets.js").Matcher | null} matches
+ * @property {Set<Kernel> | null} matches of the search, while there is one
  * @property {Axes} axes
  */
 
@@ -97,6 +97,21 @@ export function fit(settings, share) {
     return {
         x: around([1, ...ridges, ...held.map((kernel) => kernel.intensities[settings.bytes])], 0.5, 0.8),
         y: around([...roofs, greatest(roofs) / 100, ...held.map((kernel) => kernel.ops_per_second)], 0.4, 0.4),
+    };
+}
+
+/**
+ * Where some kernels lie on the axes. Those in the strips have no place on one axis, or on either.
+ * @param {Settings} settings
+ * @param {Kernel[]} some
+ * @returns {{x: Interval | null, y: Interval | null}}
+ */
+export function extentOf(settings, some) {
+    const plotted = some.filter((kernel) => kernel.device === settings.device.device && kernel.ops_per_second);
+    const extent = (/** @type {Figure[]} */ values) => (values.some(Boolean) ? around(values, 0, 0) : null);
+    return {
+        x: extent(plotted.map((kernel) => kernel.intensities[settings.bytes])),
+        y: extent(plotted.map((kernel) => kernel.ops_per_second)),
     };
 }
 

@@ -251,7 +251,7 @@ function drawLabels({ plot, byteless, idle, xOfShare, spots }, obstacles) {
  * @param {Settings} settings
  */
 export function drawPicture(layout, settings) {
-    const found = (/** @type {Spot} */ { kernel }) => settings.matches?.(`${kernel.short_name} ${kernel.name}`) ?? true;
+    const found = (/** @type {Spot} */ { kernel }) => settings.matches?.has(kernel) ?? true;
     const bright = { ...layout, spots: layout.spots.filter(found) };
     const roofs = drawRoofs(bright, settings);
     return [

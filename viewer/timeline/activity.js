@@ -1,10 +1,9 @@
 // A strip that shows how busy a GPU was, moment by moment, and with what.
 import { data } from "viewer/data.js";
 import { paintBox } from "viewer/parts/canvas.js";
-import { along, firstWhere } from "viewer/parts/numbers.js";
+import { along } from "viewer/parts/numbers.js";
 import { activityEvents } from "viewer/timeline/events.js";
 import { colourOf } from "viewer/timeline/kinds.js";
-import { makeRow } from "viewer/timeline/rows.js";
 
 /**
  * Adds an event to the columns that it covers.
@@ -16,25 +15,6 @@ function cover(columns, from, to) {
     for (let column = Math.max(0, Math.floor(from)); column < Math.min(to, columns.length); column++) {
         columns[column] += Math.min(to, column + 1) - Math.max(from, column);
     }
-}
-
-/**
- * A clock that stands still while cuprobe pauses a process of some lanes.
- * @param {(lane: Lane) => boolean} wanted
- * @returns {(time: number) => number}
- */
-export function clockWithoutPauses(wanted) {
-    const { lanes, start } = activityEvents();
-    const processes = new Set(lanes.filter(wanted).map(({ process }) => process));
-    const pauses = lanes
-        .filter(({ type, process }) => type === "pauses" && processes.has(process))
-        .flatMap(({ first, count }) => Array.from({ length: count }, (_, i) => first + i))
-        .sort((a, b) => start[a] - start[b]);
-    const { events, reach, covered } = makeRow(activityEvents(), Uint32Array.from(pauses), 0);
-    return (time) => {
-        const last = firstWhere(0, events.length, (i) => start[events[i]] > time) - 1;
-        return last < 0 ? time : Math.max(time, reach[last]) - covered[last];
-    };
 }
 
 /**

@@ -4,9 +4,10 @@ import { html } from "viewer/parts/dom.js";
 import { UNKNOWN, amount, dimensions, exactTime, plural, time } from "viewer/parts/units.js";
 import { total } from "viewer/parts/totals.js";
 import { COUNTS_SOURCES, TIME_SOURCES, kernelLink } from "viewer/parts/verdicts.js";
-import { button, facts } from "viewer/parts/widgets.js";
+import { button, factRow, facts } from "viewer/parts/widgets.js";
 import { allEvents, kindOf, laneOf, spanOf } from "viewer/timeline/events.js";
 import { nameOf } from "viewer/timeline/kinds.js";
+import { clockOf, clockWithoutPauses, pausedIn } from "viewer/timeline/pauses.js";
 import { laneTitle } from "viewer/timeline/rows.js";
 
 /** @typedef {Parameters<typeof facts>[0]} Pairs */
@@ -35,6 +36,19 @@ function launchFacts(kind) {
 }
 
 /**
+ * The tables leave cuprobe's pauses out of a range's time, so that figure comes first here too.
+ * @param {number} ns
+ * @param {number} paused
+ * @returns {Pairs}
+ */
+function timeFacts(ns, paused) {
+    return [
+        ["Time", time(Number.isNaN(ns) ? null : ns - paused)],
+        ["With cuprobe's pauses", paused > 0 && time(ns)],
+    ];
+}
+
+/**
  * @param {number} event
  * @returns {Pairs}
  */
@@ -42,10 +56,12 @@ function eventFacts(event) {
     const kind = kindOf(event);
     const ns = allEvents().time[event];
     const { from } = spanOf(event);
+    const isOnHost = kind.type === "range" || kind.type === "call";
+    const paused = isOnHost ? pausedIn(clockOf(laneOf(event)), spanOf(event)) : 0;
     const isMark = kind.type === "range" && kind.is_mark;
     /** @type {Pairs} */
     const common = [
-        ["Time", isMark ? "a mark" : time(Number.isNaN(ns) ? null : ns)],
+        ...(isMark ? /** @type {Pairs} */ ([["Time", "a mark"]]) : timeFacts(ns, paused)),
         ["Start", Number.isNaN(from) ? UNKNOWN : exactTime(from)],
     ];
     if (kind.type === "launch") return [...common, ...launchFacts(kind)];
@@ -91,12 +107,22 @@ export function eventPanel(event, linked, select) {
     const kind = kindOf(event);
     /** @type {Pairs} */
     const pairs = [...eventFacts(event), ["On", laneTitle(laneOf(event))], ...linkFacts(event, linked, select)];
+    return [html("h2", "", kind.type === "launch" ? kernelLink(kernels[kind.kernel]) : nameOf(kind)), factRow(pairs)];
+}
+
+/** @param {Interval} span */
+export function measurePanel(span) {
+    const ns = span.to - span.from;
+    const paused = pausedIn(
+        clockWithoutPauses(() => true),
+        span,
+    );
     return [
-        html("h2", "", kind.type === "launch" ? kernelLink(kernels[kind.kernel]) : nameOf(kind)),
-        html(
-            "div",
-            "fact-row",
-            pairs.filter(([, value]) => value).map((pair) => facts([pair])),
-        ),
+        html("h2", "", `${time(ns)} measured`),
+        factRow([
+            ["From", exactTime(span.from)],
+            ["To", exactTime(span.to)],
+            ["Without cuprobe's pauses", paused > 0 && time(ns - paused)],
+        ]),
     ];
 }

@@ -17,7 +17,7 @@ import { unpackColumns, unpackCorrelations } from "viewer/timeline/unpack.js";
  * @param {() => T} make
  * @returns {() => T}
  */
-function once(make) {
+export function once(make) {
     /** @type {T | undefined} */
     let made;
     return () => made ?? (made = make());

@@ -1,6 +1,6 @@
 // Sums up the launches in the span of time that the timeline shows.
 import { data, kernels } from "viewer/data.js";
-import { fill, html } from "viewer/parts/dom.js";
+import { html, refill } from "viewer/parts/dom.js";
 import { Table } from "viewer/parts/table.js";
 import { launchCount, time } from "viewer/parts/units.js";
 import { kernelCell } from "viewer/parts/verdicts.js";
@@ -10,6 +10,7 @@ import { kernelColour } from "viewer/timeline/kinds.js";
 import { LAUNCHES, TIME } from "viewer/views/columns.js";
 
 /** @typedef {{kernel: Kernel, launches: number, time_ns: number}} Sum */
+/** @typedef {import("viewer/timeline/paint.js").Scene} Scene */
 
 const SETTLE_MS = 120;
 const FIRST_ROWS = 8;
@@ -35,8 +36,9 @@ function sumUp({ from, to }) {
     return sums.filter(({ launches }) => launches).sort((a, b) => b.time_ns - a.time_ns);
 }
 
-/** @param {Interval} window */
-function describe(window) {
+/** @param {Scene} scene */
+function describe(scene) {
+    const window = scene.measured ?? scene.window;
     const sums = sumUp(window);
     const launches = sums.reduce((all, sum) => all + sum.launches, 0);
     /** @type {import("viewer/parts/table.js").Column<Sum>[]} */
@@ -46,25 +48,33 @@ function describe(window) {
         TIME,
         {
             title: "",
-            style: "picture spare",
+            style: "picture",
             cell: (sum) => bar([sum.time_ns / sums[0].time_ns, kernelColour(sum.kernel)]),
         },
     ];
     return [
-        html("h2", "", `${launchCount(launches)} in the ${time(window.to - window.from)} shown`),
+        html(
+            "h2",
+            "",
+            `${launchCount(launches)} in the ${time(window.to - window.from)} ${scene.measured ? "measured" : "shown"}`,
+        ),
         launches > 0 && new Table(columns, sums, FIRST_ROWS).element,
     ];
 }
 
-/** @param {{window: Interval}} scene */
+/** @param {Scene} scene */
 export function inViewCard(scene) {
-    let described = scene.window;
+    /** @type {Interval | null} */
+    let described = null;
     let timer = 0;
-    const element = html("section", "card in-view", describe(described));
-    const refresh = () => {
-        clearTimeout(timer);
-        if (described !== scene.window)
-            timer = setTimeout(() => fill(element, describe((described = scene.window))), SETTLE_MS);
+    const element = html("section", "card in-view");
+    const update = () => {
+        if (described !== (scene.measured ?? scene.window)) refill(element, describe(scene));
+        described = scene.measured ?? scene.window;
     };
-    return { element, refresh };
+    const updateSoon = () => {
+        clearTimeout(timer);
+        timer = setTimeout(update, SETTLE_MS);
+    };
+    return { element, update, updateSoon };
 }

@@ -3,6 +3,7 @@ import { freshSheet, paintBox } from "viewer/parts/canvas.js";
 import { keepDrawn, pointIn } from "viewer/parts/dom.js";
 import { along, clamp } from "viewer/parts/numbers.js";
 import { measureActivity, paintActivity } from "viewer/timeline/activity.js";
+import { clockWithoutPauses, paintPauses } from "viewer/timeline/pauses.js";
 
 /** @typedef {import("viewer/timeline/navigator.js").Navigator} Navigator */
 
@@ -38,13 +39,20 @@ export function followMap(map, navigator) {
  * @param {Navigator} navigator
  */
 export function keepMapDrawn(map, navigator) {
+    const isStream = (/** @type {Lane} */ { type }) => type === "stream";
     let layers = new Map();
     let measuredWidth = 0;
     return keepDrawn(map, () => {
         const sheet = freshSheet(map);
         const { width, height } = sheet;
-        if (width !== measuredWidth) layers = measureActivity(({ type }) => type === "stream", navigator.whole, width);
+        if (width !== measuredWidth) layers = measureActivity(isStream, navigator.whole, width);
         measuredWidth = width;
+        paintPauses(sheet, clockWithoutPauses(isStream), navigator.whole, {
+            left: 0,
+            top: 0,
+            right: width,
+            bottom: height,
+        });
         paintActivity(sheet, layers);
         if (navigator.window.to - navigator.window.from > 0.999 * (navigator.whole.to - navigator.whole.from)) return;
         const left = width * along(navigator.whole, navigator.window.from);

@@ -1,18 +1,18 @@
 // The timeline's state, and the moves that change it.
 import { clamp, scaled, shifted } from "viewer/parts/numbers.js";
 import { allEvents, extent, linkedTo, spanOf } from "viewer/timeline/events.js";
-import { layOut, nearest, placeOf } from "viewer/timeline/rows.js";
+import { allBands, nearest, placeOf } from "viewer/timeline/rows.js";
 
 const SHORTEST_NS = 50;
 const MARGIN = 1.02;
 
 /** What paint.js calls a scene. */
 export class Navigator {
-    /** @param {(selectionChanged: boolean) => void} changed */
+    /** @param {(choiceChanged: boolean) => void} changed */
     constructor(changed) {
         const { from, to } = extent();
         this.changed = changed;
-        this.bands = layOut();
+        this.bands = allBands();
         this.rows = this.bands.flatMap((band) => band.rows);
         this.whole = scaled({ from, to: Math.max(to, from + SHORTEST_NS) }, MARGIN);
         this.window = this.whole;
@@ -23,6 +23,8 @@ export class Navigator {
         this.selected = null;
         /** @type {number[]} */
         this.linked = [];
+        /** @type {Interval | null} */
+        this.measured = null;
     }
 
     /** @param {Interval} wanted */
@@ -59,12 +61,39 @@ export class Navigator {
         this.changed(true);
     }
 
-    /** Zooms to the selected event. */
-    frame() {
+    /** @param {Interval | null} span */
+    measure(span) {
+        this.measured = span && span.to > span.from ? { from: Math.round(span.from), to: Math.round(span.to) } : null;
+        this.changed(true);
+    }
+
+    /** Stretches what is measured over the selected event. */
+    measureSelected() {
         if (this.selected === null) return;
-        const { from, to } = spanOf(this.selected);
+        const own = spanOf(this.selected);
+        const { from, to } = this.measured ?? own;
+        this.measure({ from: Math.min(from, own.from), to: Math.max(to, own.to) });
+    }
+
+    /** @param {Interval} span */
+    showAround({ from, to }) {
         const margin = Math.max(to - from, 1000);
         this.show({ from: from - margin, to: to + margin });
+    }
+
+    /** Zooms to what is measured, or else to the selected event. */
+    frame() {
+        if (this.measured) this.show(scaled(this.measured, MARGIN));
+        else if (this.selected !== null) this.showAround(spanOf(this.selected));
+    }
+
+    /**
+     * Selects an event and zooms to it.
+     * @param {number} event
+     */
+    goTo(event) {
+        this.showAround(spanOf(event));
+        this.select(event);
     }
 
     /**

@@ -2,9 +2,10 @@
 import { fitted, freshSheet, paintBox, paintText } from "viewer/parts/canvas.js";
 import { printable } from "viewer/parts/dom.js";
 import { along, clamp, firstWhere, multiples, roundStep } from "viewer/parts/numbers.js";
-import { exactTime } from "viewer/parts/units.js";
+import { exactTime, time as timeText } from "viewer/parts/units.js";
 import { allEvents, kindOf, spanOf } from "viewer/timeline/events.js";
 import { colourOf, nameOf } from "viewer/timeline/kinds.js";
+import { clockOf, paintPauses } from "viewer/timeline/pauses.js";
 import { ROW_HEIGHT, firstReaching, placeOf } from "viewer/timeline/rows.js";
 
 export const RULER_HEIGHT = 26;
@@ -23,6 +24,7 @@ const MOST_LINKS = 200;
  * @property {boolean[] | null} matches for each kind, while there is a search
  * @property {number | null} selected
  * @property {number[]} linked to the selected event
+ * @property {Interval | null} measured
  */
 /** @typedef {import("viewer/parts/canvas.js").Sheet} Sheet */
 /** @typedef {Sheet & {scene: Scene, gutter: number, xOf: (time: number) => number}} Canvas */
@@ -152,6 +154,40 @@ function paintTitle(canvas, band) {
 
 /**
  * @param {Canvas} canvas
+ * @param {import("viewer/timeline/rows.js").Band} band
+ */
+function paintPausesOf(canvas, { lane, top, height }) {
+    if (!lane) return;
+    const box = {
+        left: canvas.gutter,
+        top: topOf(canvas, top),
+        right: canvas.width,
+        bottom: topOf(canvas, top + height),
+    };
+    paintPauses(canvas, clockOf(lane), canvas.scene.window, box);
+}
+
+/**
+ * @param {Canvas} canvas
+ * @param {Interval} span
+ */
+function paintMeasure(canvas, span) {
+    const { pen, gutter, width, height } = canvas;
+    const [left, right] = [span.from, span.to].map((time) => clamp(canvas.xOf(time), gutter, width));
+    if (right === gutter || left === width) return;
+    const label = timeText(span.to - span.from);
+    const half = pen.measureText(label).width / 2 + 6;
+    const x = clamp((left + right) / 2, gutter + half, width - half);
+    pen.globalAlpha = 0.14;
+    paintBox(canvas, "accent", left, 0, right - left, height);
+    pen.globalAlpha = 1;
+    for (const edge of [left, right]) paintBox(canvas, "accent", Math.round(edge), 0, 1, height);
+    paintBox(canvas, "accent", x - half, 4, 2 * half, RULER_HEIGHT - 8);
+    paintText(canvas, "surface", label, { x, y: RULER_HEIGHT / 2 }, "center");
+}
+
+/**
+ * @param {Canvas} canvas
  * @param {number} event
  * @returns {Point} the middle of its left edge, or a place just out of sight on its row
  */
@@ -222,6 +258,7 @@ export function paintTimeline(element, scene) {
         ({ top, height }) => top + height > scene.scroll && top < scene.scroll + sheet.height,
     );
     for (const tick of ticks) paintBox(canvas, "grid", Math.round(canvas.xOf(tick)), 0, 1, sheet.height);
+    for (const band of bands) paintPausesOf(canvas, band);
     for (const row of bands.flatMap((band) => band.rows)) paintRow(canvas, row);
     for (const band of bands) paintTitle(canvas, band);
     canvas.pen.save();
@@ -231,4 +268,5 @@ export function paintTimeline(element, scene) {
     paintSelection(canvas);
     canvas.pen.restore();
     paintRuler(canvas, ticks);
+    if (scene.measured) paintMeasure(canvas, scene.measured);
 }

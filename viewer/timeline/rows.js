@@ -1,7 +1,7 @@
 // Lays the lanes out as rows, in each of which events follow one another.
 import { data, deviceName } from "viewer/data.js";
 import { firstWhere } from "viewer/parts/numbers.js";
-import { allEvents } from "viewer/timeline/events.js";
+import { allEvents, once } from "viewer/timeline/events.js";
 
 export const ROW_HEIGHT = 26;
 export const HEADING_HEIGHT = 28;
@@ -16,7 +16,7 @@ const MOST_ROWS = 24;
  * @property {Float64Array} reach for each, the latest end so far
  * @property {Float64Array} covered for each, the time covered so far
  */
-/** @typedef {{title: string, top: number, height: number, rows: Row[]}} Band a heading if it has no rows */
+/** @typedef {{title: string, top: number, height: number, rows: Row[], lane?: Lane}} Band no rows: a heading */
 
 /**
  * @param {import("viewer/timeline/events.js").Events} source
@@ -81,8 +81,8 @@ export function laneTitle({ type, number }) {
     }[type];
 }
 
-/** @returns {Band[]} */
-export function layOut() {
+export const allBands = once(() => {
+    /** @type {Band[]} */
     const bands = [];
     let top = 0;
     let heading = "";
@@ -94,11 +94,11 @@ export function layOut() {
         }
         const rows = stack(lane, top + LANE_GAP / 2);
         const height = rows.length * ROW_HEIGHT + LANE_GAP;
-        bands.push({ title: laneTitle(lane), top, height, rows });
+        bands.push({ title: laneTitle(lane), top, height, rows, lane });
         top += height;
     }
     return bands;
-}
+});
 
 /**
  * The position of the first event in a row that ends at or after a time.

@@ -15,16 +15,21 @@ interface Interval {
     to: number;
 }
 
+/** Actions, by the name of their key. */
+type Keys = Record<string, () => void>;
+
+/** It takes its state from the address when it is made, and keeps the address up to date. */
 interface View {
     element: HTMLElement;
-    /** Called with the rest of the address whenever the view is shown. */
-    go?: (path: string[]) => void;
+    keys?: Keys;
+    /** Called once, when it is in the document. */
+    start?: () => void;
 }
 
 /** The view at the address #id, or #id/more/parts. */
 interface Route {
     id: string;
-    /** The id of the tab that it belongs to, if it has none of its own. Such a view is made anew for each address. */
+    /** The id of the tab that it belongs to, if it has none of its own. */
     parent?: string;
     title: string;
     badge?: number;

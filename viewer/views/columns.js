@@ -28,38 +28,34 @@ export function figureColumn(title, field, format, more = {}) {
  * @returns {Column<Kernel>}
  */
 export function countedColumn(title, field, format) {
-    return { title, style: "spare", cell: (row) => estimated(row, format(row[field])), key: (row) => row[field] };
+    return { title, cell: (row) => estimated(row, format(row[field])), key: (row) => row[field] };
 }
 
 /** @type {Column<Kernel>} */
 export const KERNEL = { title: "Kernel", style: "name", cell: kernelCell, key: (kernel) => kernel.short_name };
-export const LAUNCHES = figureColumn("Launches", "launches", count, { style: "spare" });
+export const LAUNCHES = figureColumn("Launches", "launches", count);
 export const TIME = figureColumn("Time", "time_ns", time);
-export const MEDIAN = figureColumn("Median", "median_ns", time, { style: "spare" });
+export const MEDIAN = figureColumn("Median", "median_ns", time);
 export const SAVING = {
     ...countedColumn("Could save", "saving_ns", time),
-    style: "",
     hint: "If each counted launch reached its nearest roof",
 };
 
 /** @type {Column<Work>} */
 export const FLOPS = {
     title: "FLOPs",
-    style: "spare",
     cell: (work) => total(work, "flops"),
     key: (work) => work.flops,
 };
 /** @type {Column<Work>} */
 export const INT_OPS = {
     title: "Int ops",
-    style: "spare",
     cell: (work) => total(work, "int_ops"),
     key: (work) => work.int_ops,
 };
 /** @type {Column<Work>} */
 export const BYTES = {
     title: "Bytes",
-    style: "spare",
     hint: "Unique bytes: the distinct sectors read, plus those written",
     cell: (work) => total(work, "unique_bytes", "B"),
     key: (work) => work.unique_bytes,
@@ -67,7 +63,7 @@ export const BYTES = {
 /** @type {Column<Verdict>} */
 export const BOUND = {
     title: "Bound",
-    style: "text spare",
+    style: "text",
     hint: "The roof that it is nearest to, if it reaches half of that",
     cell: boundChip,
     key: (verdict) => verdict.roof && `${verdict.bound} ${verdict.roof}`,

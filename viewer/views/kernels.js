@@ -3,7 +3,7 @@ import { hasCounts, kernels } from "viewer/data.js";
 import { html } from "viewer/parts/dom.js";
 import { Table } from "viewer/parts/table.js";
 import { amount, percent, plural, ratio, time } from "viewer/parts/units.js";
-import { empty, searchBox } from "viewer/parts/widgets.js";
+import { empty, foundKernels, searchBox } from "viewer/parts/widgets.js";
 import {
     BOUND,
     BYTES,
@@ -31,9 +31,9 @@ function columns() {
     if (!hasCounts) {
         return [
             ...common,
-            figureColumn("Min", "min_ns", time, { style: "spare" }),
-            figureColumn("Max", "max_ns", time, { style: "spare" }),
-            figureColumn("Occupancy", "occupancy", percent, { style: "spare", hint: "Theoretical" }),
+            figureColumn("Min", "min_ns", time),
+            figureColumn("Max", "max_ns", time),
+            figureColumn("Occupancy", "occupancy", percent, { hint: "Theoretical" }),
         ];
     }
     return [
@@ -45,19 +45,21 @@ function columns() {
         countedColumn("FLOP/s", "flops_per_second", amount),
         BOUND,
         SHARE,
-        { ...SAVING, style: "spare" },
+        SAVING,
     ];
 }
 
 /** @returns {View} */
 export function kernelsView() {
     if (!kernels.length) return { element: empty("No kernels", "The program launched none.") };
-    const table = new Table(columns(), kernels);
-    const status = html("span", { class: "status", role: "status" }, plural(kernels.length, "kernel"));
-    const search = searchBox("Find kernels", (matches) => {
-        table.show(kernels.filter((kernel) => matches?.(`${kernel.short_name} ${kernel.name}`) ?? true));
+    const table = new Table(columns(), []).sortedByAddress();
+    const status = html("span", { class: "status", role: "status" });
+    const update = () => {
+        table.show(foundKernels(kernels));
         status.textContent = plural(table.rows.length, "kernel");
-    });
+    };
+    const search = searchBox("Find kernels", update, () => table.openFirst());
+    update();
     return {
         element: html(
             "div",

@@ -8,8 +8,9 @@ import { estimated } from "viewer/parts/totals.js";
 import { UNKNOWN, amount, count, launchCount, percent, plural, time } from "viewer/parts/units.js";
 import { roofName, roofValue } from "viewer/parts/verdicts.js";
 import { bar, card, facts, swatch, tile } from "viewer/parts/widgets.js";
-import { clockWithoutPauses, measureActivity, paintActivity } from "viewer/timeline/activity.js";
+import { measureActivity, paintActivity } from "viewer/timeline/activity.js";
 import { kernelColour, kernelColours, transferName } from "viewer/timeline/kinds.js";
+import { clockWithoutPauses } from "viewer/timeline/pauses.js";
 import { adviceByRule, adviceSubject, evidence, noAdvice, stake } from "viewer/views/advice.js";
 import { BOUND, KERNEL, LAUNCHES, MEDIAN, SAVING, TIME, figureColumn } from "viewer/views/columns.js";
 
@@ -67,7 +68,7 @@ function tiles() {
     const { run, activity, transfers } = data.report;
     const saving = sum(kernels.map((kernel) => kernel.saving_ns));
     const isEachRanked = kernels.every((kernel) => kernel.saving_ns !== null && !kernel.partly_counted);
-    const savingScope = isEachRanked ? "at best" : "where that is known";
+    const savingScope = isEachRanked ? "for the same work" : "where that is known";
     const whollyCounted = run.counted_launches - run.partial_launches;
     const copies = sum(transfers.map((row) => row.count)) ?? 0;
     const mostlyPaused = activity.some((gpu) => 2 * (gpu.paused_ns ?? 0) > (gpu.span_ns ?? 0));
@@ -164,11 +165,11 @@ function topKernels() {
     /** @type {import("viewer/parts/table.js").Column<Kernel>} */
     const picture = {
         title: "",
-        style: "picture spare",
+        style: "picture",
         cell: (kernel) =>
             bar(
                 [((kernel.time_ns ?? 0) - (kernel.saving_ns ?? 0)) / longest, kernelColour(kernel)],
-                [(kernel.saving_ns ?? 0) / longest, "saving"],
+                [(kernel.saving_ns ?? 0) / longest, "hatched"],
             ),
     };
     const columns = isRanked

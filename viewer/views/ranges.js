@@ -1,11 +1,12 @@
 // The Ranges and Operators views. A row opens to show its longest kernels.
 import { data, hasCounts, kernels } from "viewer/data.js";
+import { numbersIn, remember } from "viewer/parts/address.js";
 import { html } from "viewer/parts/dom.js";
 import { Table } from "viewer/parts/table.js";
 import { count, launchCount, percent, plural, time } from "viewer/parts/units.js";
 import { estimated, isLowerBound, percentAtLeast } from "viewer/parts/totals.js";
 import { kernelLink } from "viewer/parts/verdicts.js";
-import { bar, button, searchBox } from "viewer/parts/widgets.js";
+import { bar, button, remark, searchBox, searched } from "viewer/parts/widgets.js";
 import { BOUND, BYTES, FLOPS, INT_OPS, LAUNCHES, SHARE, TIME, figureColumn } from "viewer/views/columns.js";
 
 /** @typedef {RangePart & {depth: number, range: RangeRow | null}} Entry a range, or else one of its kernels */
@@ -31,15 +32,14 @@ function isSlowed(row) {
 /**
  * @param {string} title
  * @param {"peak_share" | "peak_dram_share"} field
- * @param {"flops" | "unique_bytes"} figure
+ * @param {string[]} figures that the share comes from
  * @param {string} colour
  */
-function peakColumn(title, field, figure, colour) {
+function peakColumn(title, field, figures, colour) {
     return ofRange({
         title,
-        style: field === "peak_share" ? "" : "spare",
         cell(row) {
-            const isLow = (isSlowed(row) && row[field]) || isLowerBound(row, figure);
+            const isLow = (isSlowed(row) && row[field]) || figures.some((figure) => isLowerBound(row, figure));
             const text = isLow ? percentAtLeast(row[field]) : percent(row[field]);
             return row.launches > 0 && html("span", "with-bar", estimated(row, text), bar([row[field], colour]));
         },
@@ -53,7 +53,7 @@ function launchColumns() {
     const columns = [
         LAUNCHES,
         { ...TIME, title: "Kernel time" },
-        figureColumn("%", "time_share", percent, { style: "spare" }),
+        figureColumn("%", "time_share", percent),
         ...(hasCounts ? work : []),
     ];
     return columns.map((column) => ({
@@ -70,7 +70,7 @@ function launchColumns() {
  */
 function nameCell({ name, device, depth, range }, opened, toggle) {
     const kernel = kernelsByName.get(`${device} ${name}`);
-    const domain = range?.domain && html("small", "spare", range.domain);
+    const domain = range?.domain && html("small", "", range.domain);
     const text = name || "(unnamed)";
     const hidden = range && opened.has(range) ? range.kernel_count - range.kernels.length : 0;
     return html(
@@ -79,10 +79,9 @@ function nameCell({ name, device, depth, range }, opened, toggle) {
         range?.kernel_count
             ? button(text, () => toggle(range), {
                   class: "plain",
-                  title: text,
                   "aria-expanded": String(opened.has(range)),
               })
-            : html("span", "leaf", !range && kernel ? kernelLink(kernel) : text),
+            : html("span", "", !range && kernel ? kernelLink(kernel) : text),
         domain,
         hidden > 0 && html("small", "", `its ${range?.kernels.length} longest of ${range?.kernel_count} kernels`),
     );
@@ -96,12 +95,11 @@ function nameCell({ name, device, depth, range }, opened, toggle) {
  * @returns {View}
  */
 function treeView(source, noun, columns, explanation) {
-    /** @type {Set<RangeRow>} */
-    const opened = new Set();
-    let found = source.rows;
+    const opened = new Set(numbersIn("open").flatMap((position) => source.rows[position] ?? []));
+    const found = (matches = searched()) => source.rows.filter(({ name }) => matches?.(name) ?? true);
     /** @returns {Entry[]} */
     const entries = () =>
-        found.flatMap((range) => [
+        found().flatMap((range) => [
             { ...range, range },
             ...(opened.has(range)
                 ? range.kernels.map((part) => ({ ...part, depth: range.depth + 1, range: null }))
@@ -109,6 +107,7 @@ function treeView(source, noun, columns, explanation) {
         ]);
     const toggle = (/** @type {RangeRow} */ range) => {
         if (!opened.delete(range)) opened.add(range);
+        remember({ open: [...opened].map((each) => source.rows.indexOf(each)) });
         table.show(entries());
         table.body.rows[table.rows.findIndex((entry) => entry.range === range)].querySelector("button")?.focus();
     };
@@ -117,10 +116,7 @@ function treeView(source, noun, columns, explanation) {
         [{ title: "Name", style: "name", cell: (entry) => nameCell(entry, opened, toggle) }, ...columns],
         entries(),
     );
-    const search = searchBox(`Find ${noun}s`, (matches) => {
-        found = source.rows.filter(({ name }) => matches?.(name) ?? true);
-        table.show(entries());
-    });
+    const search = searchBox(`Find ${noun}s`, () => table.show(entries()));
     const status = [
         source.rows.length < source.row_count ? `The longest ${count(source.rows.length)} of ` : "",
         plural(source.row_count, noun),
@@ -132,18 +128,18 @@ function treeView(source, noun, columns, explanation) {
             "stack",
             html("div", "toolbar", search, html("span", "status", status)),
             html("section", "card flush", table.element),
-            html("p", "remark", explanation),
+            remark(explanation),
         ),
     };
 }
 
 export function rangesView() {
+    const hasPauses = data.timeline.lanes.some(({ type }) => type === "pauses");
     const peaks = [
-        peakColumn("Of peak", "peak_share", "flops", "compute"),
-        peakColumn("Of DRAM", "peak_dram_share", "unique_bytes", "dram"),
+        peakColumn("Of peak", "peak_share", ["flops", "int_ops"], "compute"),
+        peakColumn("Of DRAM", "peak_dram_share", ["unique_bytes"], "dram"),
         ofRange({
             title: "Counted",
-            style: "spare",
             cell: (row) => row.launches > 0 && percent(row.counted_time_share),
         }),
     ];
@@ -151,13 +147,14 @@ export function rangesView() {
         /** @type {RangeTable} */ (data.ranges),
         "range",
         [
-            ofRange(figureColumn("Count", "count", count, { style: "spare" })),
+            ofRange(figureColumn("Count", "count", count)),
             ofRange(figureColumn("Wall", "wall_ns", time)),
-            ofRange({ title: "GPU span", style: "spare", cell: (row) => Boolean(row.span_ns) && time(row.span_ns) }),
+            ofRange({ title: "GPU span", cell: (row) => Boolean(row.span_ns) && time(row.span_ns) }),
             ...launchColumns(),
             ...(hasCounts ? peaks : []),
         ],
-        "Wall is the time on the host; kernel time is that of the kernels launched meanwhile. " +
+        `Wall is the time on the host${hasPauses ? ", without cuprobe's pauses, which the timeline shows" : ""}. ` +
+            "Kernel time is that of the kernels launched meanwhile. " +
             (hasCounts ? "The shares of the compute and DRAM roofs are over the longer of Wall and GPU span." : "") +
             (data.ranges?.rows.some(isSlowed) ? SLOWED : ""),
     );
@@ -168,7 +165,7 @@ export function operatorsView() {
         /** @type {RangeTable} */ (data.operators),
         "operator",
         [
-            ofRange(figureColumn("Calls", "count", count, { style: "spare" })),
+            ofRange(figureColumn("Calls", "count", count)),
             ...launchColumns(),
             ...(hasCounts ? [ofRange(BOUND), ofRange(SHARE)] : []),
         ],
