@@ -188,19 +188,24 @@ def test_the_keys_lead_from_a_kernel_to_one_of_its_launches(page, report):
     assert "Start 5 µs" in page.text(".event")
 
 
-CELLS = """[...element.querySelectorAll("th:not(.picture), td:not(.picture), .tree > *")].map((cell) =>
-    cell.checkVisibility() && cell.scrollWidth <= cell.clientWidth + 1)"""
+IS_WHOLE = """element.checkVisibility() && element.scrollWidth <= element.clientWidth + 1
+    && element.getBoundingClientRect().right <= element.closest(".table-scroll").getBoundingClientRect().right + 1"""
 
 
 @pytest.mark.parametrize("width", [390, 761, 900, 1024])
-def test_tables_keep_whole_names_and_every_column(page, width):
-    page.open(GPT2, "ranges?open=0")
+@pytest.mark.parametrize("address", ["ranges?open=0", "kernels"])
+def test_main_tables_show_whole_names_and_every_figure(page, address, width):
+    page.open(GPT2, address)
     whole = page.rows()
     page.resize(width)
-    page.load("ranges?open=0")
-    assert page.evaluate("innerWidth") == width and page.rows() == whole and all(page.each("table", CELLS)[0])
-    (is_cut,) = page.each(".table-scroll", "element.scrollWidth > element.clientWidth + 1")
-    assert page.each(".table-scroll", "[element.tabIndex === 0 && element.matches('.more-right')]") == [[is_cut]]
-    page.each(".table-scroll", "element.scrollLeft = 9999")
-    first, *_, last = page.boxes("th")
-    assert 0 < first["left"] < first["right"] <= last["left"] < last["right"] < width
+    page.load(address)
+    assert page.evaluate("innerWidth") == width and page.rows() == whole
+    assert all(page.each("td:not(:empty)", IS_WHOLE))
+
+
+def test_another_table_that_is_too_wide_says_so_and_scrolls(page):
+    page.resize(390)
+    page.open(GPT2, "kernel/0")
+    boxes = page.each(".table-scroll", """[element.scrollWidth > element.clientWidth + 1,
+        element.tabIndex === 0 && element.matches(".more-right")]""")
+    assert {tuple(box) for box in boxes} == {(True, True), (False, False)}

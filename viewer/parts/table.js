@@ -70,7 +70,8 @@ export class Table {
         );
         this.body = html("tbody");
         this.foot = html("div", "table-foot");
-        const table = html("table", "", html("thead", "", this.head), this.body);
+        const figures = columns.filter(({ style }) => !/name|picture/.test(style ?? ""));
+        const table = html("table", { style: `--figures: ${figures.length}` }, html("thead", "", this.head), this.body);
         this.element = html("div", "", scrolling(table), this.foot);
         this.show(rows);
     }
@@ -136,7 +137,9 @@ export class Table {
                 html(
                     "tr",
                     "",
-                    this.columns.map((column) => html("td", column.style, column.cell(row))),
+                    this.columns.map((column) =>
+                        html("td", { class: column.style, "data-title": column.title }, column.cell(row)),
+                    ),
                 ),
             ),
         );

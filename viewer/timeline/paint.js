@@ -157,7 +157,7 @@ function paintTitle(canvas, band) {
  * @param {import("viewer/timeline/rows.js").Band} band
  */
 function paintPausesOf(canvas, { lane, top, height }) {
-    if (!lane) return;
+    if (lane?.type !== "stream") return;
     const box = {
         left: canvas.gutter,
         top: topOf(canvas, top),
