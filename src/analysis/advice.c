@@ -1,9 +1,9 @@
 #include "analysis/advice.h"
 
+#include "analysis/advice_places.h"
+
 #include <math.h>
 
-/* No launch gets much shorter than this, whatever is mended. */
-static const double SHORTEST_LAUNCH_NS = 4000;
 /* Of the time of the launches concerned. */
 static const double LEAST_GAIN = 0.15;
 /* Of all kernels' time, for a rule about a kernel; of a GPU's busy time, for one about a GPU. */
@@ -19,13 +19,10 @@ struct finding {
 
 static void weigh_variant(struct finding *findings, const struct variant *variant,
                           struct evidence *evidence) {
-    evidence->time_ns = variant->batch.time_ns;
-    double most_ns = evidence->time_ns - variant->batch.timed * SHORTEST_LAUNCH_NS;
+    double most_ns = variant->batch.time_ns - variant->batch.timed * SHORTEST_LAUNCH_NS;
     if (most_ns <= 0)
         return;
-    evidence->shape = variant->shape;
-    evidence->work = work_of_batch(&variant->batch);
-    evidence->verdict = verdict_of(&evidence->work, evidence->device);
+    advice_weigh(evidence, variant);
     for (enum advice_rule rule = 0; rule < ADVICE_KERNEL_RULES; rule++) {
         struct finding *finding = &findings[rule];
         double stake_ns = fmin(advice_gain(rule, evidence) * evidence->time_ns, most_ns);
@@ -48,30 +45,56 @@ static double seen_share(const struct kernel_row *row) {
     return fmin(row->timing.total_ns / undisturbed_ns, 1);
 }
 
+static bool answers_limiter(const struct advice *advice) {
+    enum limiter limiter = advice->row->bottleneck.limiter;
+    return advice_limiter(advice->rule, advice->worst->limiter) == limiter;
+}
+
+/* While the limiter holds, mending another fault wins little. */
+static void put_limiter_first(struct advice *first, const struct advice *end) {
+    double most_ns = 0;
+    for (struct advice *advice = first; advice < end; advice++)
+        most_ns = fmax(most_ns, advice->stake_ns);
+    for (struct advice *advice = first; advice < end; advice++)
+        if (answers_limiter(advice))
+            advice->rank_ns = most_ns + advice->stake_ns / most_ns;
+}
+
 static bool advise_on_kernel(const struct profile *profile, const struct kernel_row *row,
                              struct advice_list *list) {
     double least_ns = fmax(LEAST_KERNEL_STAKE * as_real(profile->kernel_ns), LEAST_STAKE_NS);
     if (!row->device || !(as_real(row->timing.total_ns) > least_ns))
         return true;
-    double overlapped_ns =
-        profile->activity.overlapped_ns[row->kernel - profile->report->kernels.items];
-    struct evidence evidence = {.device = row->device,
-                                .alone_share = 1 - overlapped_ns / row->timing.total_ns};
+    struct evidence evidence = {.device = row->device, .alone_share = row->alone_share};
     struct finding findings[ADVICE_KERNEL_RULES] = {0};
     if (!advice_traits(row, &evidence.traits))
         return false;
     VEC_EACH (variant, &row->variants)
         weigh_variant(findings, variant, &evidence);
+    size_t first = list->items.count;
     for (enum advice_rule rule = 0; rule < ADVICE_KERNEL_RULES; rule++) {
         struct advice advice = findings[rule].advice;
         advice.rule = rule;
         advice.device = row->device;
         advice.row = row;
+        advice.is_for_caller = evidence.traits.is_from_library;
         advice.stake_ns *= seen_share(row);
         if (advice.stake_ns > least_ns && !VEC_PUSH(&list->items, advice))
             return false;
     }
+    if (list->items.count > first)
+        put_limiter_first(list->items.items + first, list->items.items + list->items.count);
     return true;
+}
+
+static bool locate(const struct profile *profile, struct advice *advice, struct error *error) {
+    heat_rule *heat = advice_heat(advice->rule);
+    hot_spots spots = {0};
+    bool done = !heat || hot_spots_find(profile, advice->row, advice->worst, heat, &spots, error);
+    if (spots.count)
+        advice->spot = spots.items[0];
+    VEC_FREE(&spots);
+    return done;
 }
 
 static double pageable_stake_ns(const struct gpu_activity *gpu) {
@@ -97,7 +120,7 @@ static bool advise_on_gpu(const struct report_device *device, const struct gpu_a
 
 static int by_stake(const void *left, const void *right) {
     const struct advice *a = left, *b = right;
-    int order = ORDER_OF(b->stake_ns, a->stake_ns);
+    int order = ORDER_OF(fmax(b->stake_ns, b->rank_ns), fmax(a->stake_ns, a->rank_ns));
     order = order ? order : ORDER_OF(a->rule, b->rule);
     return order ? order : ORDER_OF(a->row, b->row);
 }
@@ -107,14 +130,25 @@ bool advice_make(const struct profile *profile, struct advice_list *list, struct
     bool done = true;
     VEC_EACH (row, &profile->kernels)
         done = done && advise_on_kernel(profile, row, list);
-    for (size_t i = 0; done && i < profile->activity.gpu_count; i++)
+    for (size_t i = 0; done && !profile->is_narrowed && i < profile->activity.gpu_count; i++)
         done = advise_on_gpu(&profile->report->devices.items[i], &profile->activity.gpus[i], list);
+    done = done || FAIL_NO_MEMORY(error);
+    VEC_EACH (advice, &list->items)
+        done = done && locate(profile, advice, error);
     if (!done) {
         advice_free(list);
-        return FAIL_NO_MEMORY(error);
+        return false;
     }
     VEC_SORT(&list->items, by_stake);
     return true;
+}
+
+double advice_best_saving(const struct advice_list *list, const struct kernel_row *row) {
+    double saving_ns = row->saving_ns;
+    VEC_EACH (advice, &list->items)
+        if (advice->row == row && advice->stake_ns > saving_ns)
+            saving_ns = advice->stake_ns;
+    return saving_ns;
 }
 
 void advice_free(struct advice_list *list) {

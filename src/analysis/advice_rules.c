@@ -4,8 +4,10 @@
  */
 #include "analysis/advice_rules.h"
 
+#include "analysis/advice_causes.h"
 #include "analysis/occupancy.h"
 #include "base/demangled.h"
+#include "base/files.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,6 +26,55 @@ static bool has_any(const char *text, const char *const *words) {
 
 #define HAS_ANY(text, ...) has_any((text), (const char *const[]){__VA_ARGS__, NULL})
 
+static bool is_from_library(const char *name) {
+    static const char *const prefixes[] = {"at::",
+                                           "at_cuda_detail::",
+                                           "c10::",
+                                           "pytorch_flash::",
+                                           "flash::",
+                                           "fmha_",
+                                           "triton_poi_",
+                                           "triton_red_",
+                                           "triton_per_",
+                                           "triton_tem_",
+                                           "cub::",
+                                           "thrust::",
+                                           "cupy_",
+                                           "Eigen::",
+                                           "tensorflow::",
+                                           "nvjet_",
+                                           "sm50_",
+                                           "sm70_",
+                                           "sm75_",
+                                           "sm80_",
+                                           "sm86_",
+                                           "sm89_",
+                                           "sm90_",
+                                           "sm100_",
+                                           "sm120_",
+                                           "volta_",
+                                           "turing_",
+                                           "ampere_",
+                                           "cutlass::Kernel",
+                                           "cutlass3x_",
+                                           "regular_fft",
+                                           "vector_fft",
+                                           "gemv2",
+                                           "gemvN",
+                                           "gemmk1_",
+                                           "gemmSN_",
+                                           "internal::gemvx",
+                                           "splitKreduce_",
+                                           "magma_"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(name, prefixes[i]))
+            return true;
+    bool is_from_xla =
+        (starts_with(name, "loop_") || starts_with(name, "input_")) && strstr(name, "_fusion");
+    return is_from_xla || HAS_ANY(name, "at::native", "at::Tensor", "c10::", "cudnn", "cublas",
+                                  "cusparse", "cusolver", "cufft", "nccl");
+}
+
 bool advice_traits(const struct kernel_row *row, struct kernel_traits *traits) {
     const char *name = row->names->name;
     char *signature = demangled_name(row->kernel->mangled, true);
@@ -32,6 +83,7 @@ bool advice_traits(const struct kernel_row *row, struct kernel_traits *traits) {
     bool is_product = HAS_ANY(name, "gemm", "matmul", "matrixmul");
     *traits = (struct kernel_traits){
         .is_collective = HAS_ANY(name, "nccl", "nvshmem", "cross_device_reduce"),
+        .is_from_library = is_from_library(name),
         .is_named_product = is_product,
         .is_named_scalar_product =
             HAS_ANY(name, "simt_sgemm", "_sgemm_") || (is_product && HAS_ANY(name, "_ffma")),
@@ -61,7 +113,7 @@ static double excess(const struct evidence *evidence, enum metric_id figure,
 }
 
 /* Reads and writes go apart, so that a broadcast read cannot hide a scattered write. */
-static double uncoalesced(const struct evidence *evidence) {
+static double unasked_sectors(const struct evidence *evidence) {
     double reads = excess(evidence, METRIC_SECTOR_READ, METRIC_REQUESTED_READ);
     double wasted = reads + excess(evidence, METRIC_SECTOR_WRITE, METRIC_REQUESTED_WRITE);
     double wasted_share = wasted / total(evidence, METRIC_SECTOR_BYTES);
@@ -80,6 +132,12 @@ static double uncoalesced(const struct evidence *evidence) {
     return fmin(fmin(wasted_share, lost), 1 - floor);
 }
 
+static double uncoalesced(const struct evidence *evidence) {
+    if (evidence->bottleneck.limiter == LIMITER_ATOMICS)
+        return 0;
+    return fmax(unasked_sectors(evidence), cause_waste_gain(WASTE_UNCOALESCED, evidence));
+}
+
 /* The share of the GPU that the grid can keep at work; NaN if unknown. */
 static double filled(const struct evidence *evidence) {
     if (!evidence->shape)
@@ -89,17 +147,23 @@ static double filled(const struct evidence *evidence) {
     return fmin(blocks / sms, warps / (sms * WARPS_TO_FEED_AN_SM));
 }
 
-static bool has_small_grid(const struct evidence *evidence) {
-    return filled(evidence) <= 0.5;
+void advice_weigh(struct evidence *evidence, const struct variant *variant) {
+    evidence->time_ns = variant->batch.time_ns;
+    evidence->shape = variant->shape;
+    evidence->work = work_of_batch(&variant->batch);
+    evidence->verdict = verdict_of(&evidence->work, evidence->device);
+    evidence->bottleneck = bottleneck_of(&evidence->work, variant_launch_ns(variant),
+                                         variant->shape, evidence->device);
+    evidence->has_small_grid = filled(evidence) <= 0.5;
 }
 
 static double small_grid(const struct evidence *evidence) {
-    if (!has_small_grid(evidence) || evidence->traits.is_collective)
+    if (!evidence->has_small_grid || evidence->traits.is_collective)
         return 0;
     return fmin(1 - filled(evidence), 1 - evidence->verdict.share) * evidence->alone_share;
 }
 
-static double spills(const struct evidence *evidence) {
+static double local_traffic(const struct evidence *evidence) {
     double local = total(evidence, METRIC_LOCAL_READ) + total(evidence, METRIC_LOCAL_WRITE);
     double shared = total(evidence, METRIC_SHARED_READ) + total(evidence, METRIC_SHARED_WRITE);
     double local_share = local / (local + fmax(shared, 0) + total(evidence, METRIC_SECTOR_BYTES));
@@ -107,6 +171,10 @@ static double spills(const struct evidence *evidence) {
         return 0;
     double floor = fmax(evidence->verdict.compute_share, evidence->verdict.dram_share);
     return fmin(fmin(local_share, cost(evidence, ROOF_DRAM, local)), 1 - floor);
+}
+
+static double spills(const struct evidence *evidence) {
+    return fmax(local_traffic(evidence), cause_waste_gain(WASTE_SPILLS, evidence));
 }
 
 static double accidental_fp64(const struct evidence *evidence) {
@@ -159,7 +227,7 @@ static double no_tensor_cores(const struct evidence *evidence) {
     const struct report_device *device = evidence->device;
     bool is_product = evidence->work.counted ? looks_like_product(evidence)
                                              : evidence->traits.is_named_scalar_product;
-    if (!is_product || has_small_grid(evidence) || device->major < FIRST_TENSOR_MAJOR)
+    if (!is_product || evidence->has_small_grid || device->major < FIRST_TENSOR_MAJOR)
         return 0;
     enum roof_kind scalar = advice_scalar_unit(&evidence->work);
     if (!device->roof[scalar])
@@ -168,14 +236,36 @@ static double no_tensor_cores(const struct evidence *evidence) {
     return speedup >= 1.5 ? 1 - fmax(1 / speedup, evidence->verdict.dram_share) : 0;
 }
 
+static const struct {
+    gain_rule *gain;
+    enum limiter limiter; /* LIMITER_UNKNOWN: it holds for several, and only for the launch's own */
+} rules[] = {
+    [ADVICE_UNCOALESCED] = {uncoalesced, LIMITER_UNCOALESCED},
+    [ADVICE_SMALL_GRID] = {small_grid, LIMITER_SMALL_GRID},
+    [ADVICE_SPILLS] = {spills, LIMITER_SPILLS},
+    [ADVICE_FP64] = {accidental_fp64, LIMITER_FP64},
+    [ADVICE_NO_TENSOR_CORES] = {no_tensor_cores, LIMITER_FP32},
+    [ADVICE_BANK_CONFLICTS] = {cause_bank_conflicts, LIMITER_BANK_CONFLICTS},
+    [ADVICE_DIVERGENCE] = {cause_divergence, LIMITER_DIVERGENCE},
+    [ADVICE_ATOMIC_COLLISIONS] = {cause_atomic_collisions, LIMITER_ATOMICS},
+    [ADVICE_ATOMIC_CONTENTION] = {cause_atomic_contention, LIMITER_ATOMICS},
+    [ADVICE_LOW_OCCUPANCY] = {cause_low_occupancy, LIMITER_UNKNOWN},
+    [ADVICE_MEMORY_LATENCY] = {cause_memory_latency, LIMITER_MEMORY_LATENCY},
+    [ADVICE_DEPENDENCY] = {cause_dependency, LIMITER_DEPENDENCY},
+    [ADVICE_BARRIER] = {cause_barrier, LIMITER_BARRIER},
+    [ADVICE_TAIL] = {cause_tail, LIMITER_TAIL},
+    [ADVICE_SHORT_BLOCKS] = {cause_short_blocks, LIMITER_LAUNCH_RATE},
+    [ADVICE_REREADS] = {cause_rereads, LIMITER_UNKNOWN},
+    [ADVICE_SHARED_TRAFFIC] = {cause_shared_traffic, LIMITER_SHARED},
+    [ADVICE_INSTRUCTIONS] = {cause_instructions, LIMITER_UNKNOWN},
+    [ADVICE_SPECIAL_FUNCTIONS] = {cause_special_functions, LIMITER_SFU},
+};
+_Static_assert(COUNT_OF(rules) == ADVICE_KERNEL_RULES, "every rule about a kernel");
+
 double advice_gain(enum advice_rule rule, const struct evidence *evidence) {
-    static double (*const rules[])(const struct evidence *) = {
-        [ADVICE_UNCOALESCED] = uncoalesced,
-        [ADVICE_SMALL_GRID] = small_grid,
-        [ADVICE_SPILLS] = spills,
-        [ADVICE_FP64] = accidental_fp64,
-        [ADVICE_NO_TENSOR_CORES] = no_tensor_cores,
-    };
-    _Static_assert(COUNT_OF(rules) == ADVICE_KERNEL_RULES, "every rule about a kernel");
-    return fmax(rules[rule](evidence), 0);
+    return fmax(rules[rule].gain(evidence), 0);
+}
+
+enum limiter advice_limiter(enum advice_rule rule, enum limiter own) {
+    return rules[rule].limiter ? rules[rule].limiter : own;
 }

@@ -1,6 +1,7 @@
 /* The rules about kernels. docs/reports.md states each for users. */
 #pragma once
 
+#include "analysis/advice_evidence.h"
 #include "analysis/profile.h"
 
 enum advice_rule {
@@ -9,32 +10,34 @@ enum advice_rule {
     ADVICE_SPILLS,
     ADVICE_FP64,
     ADVICE_NO_TENSOR_CORES,
+    ADVICE_BANK_CONFLICTS,
+    ADVICE_DIVERGENCE,
+    ADVICE_ATOMIC_COLLISIONS,
+    ADVICE_ATOMIC_CONTENTION,
+    ADVICE_LOW_OCCUPANCY,
+    ADVICE_MEMORY_LATENCY,
+    ADVICE_DEPENDENCY,
+    ADVICE_BARRIER,
+    ADVICE_TAIL,
+    ADVICE_SHORT_BLOCKS,
+    ADVICE_REREADS,
+    ADVICE_SHARED_TRAFFIC,
+    ADVICE_INSTRUCTIONS,
+    ADVICE_SPECIAL_FUNCTIONS,
     ADVICE_KERNEL_RULES, /* how many rules are about a kernel; the rest are about a GPU */
     ADVICE_LAUNCH_BOUND = ADVICE_KERNEL_RULES,
     ADVICE_PAGEABLE,
     ADVICE_RULE_COUNT
 };
 
-/* What a kernel's name and parameters say about it. */
-struct kernel_traits {
-    bool is_collective; /* it waits for other GPUs, and is small on purpose */
-    bool is_named_product, is_named_scalar_product;
-    bool has_doubles, has_floats;
-};
-
-/* Launches of one variant, which have a time. */
-struct evidence {
-    const struct report_device *device;
-    const struct report_shape *shape; /* may be NULL */
-    struct kernel_traits traits;
-    struct work work;
-    struct verdict verdict;
-    double time_ns;
-    double alone_share; /* of the kernel's time, with no other kernel running */
-};
-
 /* The share of their time that following the rule might save: 0 where it does not hold. */
 double advice_gain(enum advice_rule rule, const struct evidence *evidence);
+
+/* The limiter that a rule answers, in launches that have `own`. */
+enum limiter advice_limiter(enum advice_rule rule, enum limiter own);
+
+/* Fills in what follows from the variant. The device, traits and alone_share must be set. */
+void advice_weigh(struct evidence *evidence, const struct variant *variant);
 
 /* False when memory runs out. */
 bool advice_traits(const struct kernel_row *row, struct kernel_traits *traits);

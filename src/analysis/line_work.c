@@ -3,7 +3,12 @@
 #include "base/hash.h"
 #include "base/map.h"
 
+#include <math.h>
 #include <string.h>
+
+enum {
+    MOST_STAND_INS = 12
+};
 
 static int by_place(const void *left, const void *right) {
     const struct line_row *a = left, *b = right;
@@ -11,24 +16,30 @@ static int by_place(const void *left, const void *right) {
     return order ? order : ORDER_OF(a->line, b->line);
 }
 
-static struct phrase text_of(const struct report_file *file, int64_t line) {
-    if (line < 1 || (uint64_t)line > file->line_starts.count)
+struct phrase line_text(const struct report_file *file, int64_t line) {
+    if (!file || line < 1 || (uint64_t)line > file->line_starts.count)
         return phrase_of("");
     const char *start = file->line_starts.items[line - 1];
     return (struct phrase){start, start + strcspn(start, "\r\n")};
 }
 
 static bool add_line(struct kernel_lines *lines, struct map *positions,
-                     const struct report_line *line, int64_t launches) {
+                     const struct report_line *line, const struct batch *batch) {
     ptrdiff_t position =
         map_position(positions, hash_pair(hash_text(line->file->path), line->line));
     if (position < 0)
         return false;
     if ((size_t)position == lines->rows.count &&
         !VEC_PUSH(&lines->rows,
-                  (struct line_row){line->file, line->line, text_of(line->file, line->line)}))
+                  (struct line_row){line->file, line->line, line_text(line->file, line->line),
+                                    .time_ns = NAN}))
         return false;
-    work_add(&lines->rows.items[position].work, &(struct batch){&line->counts, launches});
+    struct line_row *row = &lines->rows.items[position];
+    work_add(&row->work, &(struct batch){&line->counts, batch->launches});
+    double share = counts_total(&line->counts, METRIC_WARP_CYCLES) /
+                   counts_total(batch->counts, METRIC_WARP_CYCLES);
+    if (batch->timed && isfinite(share))
+        row->time_ns = fmax(row->time_ns, 0) + share * batch->time_ns;
     return true;
 }
 
@@ -45,18 +56,32 @@ bool lines_of(const struct profile *profile, const struct kernel_row *row,
         lines->launches += found.count ? batch->launches : 0;
         lines->varying += found.count ? batch->varying : 0;
         VEC_EACH (line, &found)
-            done = done &&
-                   (add_line(lines, &positions, line, batch->launches) || FAIL_NO_MEMORY(error));
+            done = done && (add_line(lines, &positions, line, batch) || FAIL_NO_MEMORY(error));
         VEC_FREE(&found);
     }
     map_free(&positions);
+    double warp_cycles = 0;
+    VEC_EACH (line, &lines->rows)
+        warp_cycles += fmax(work_total(&line->work, METRIC_WARP_CYCLES), 0);
     VEC_EACH (line, &lines->rows) {
+        line->warp_time_share = work_total(&line->work, METRIC_WARP_CYCLES) / warp_cycles;
         line->work.uncounted = row->timing.count - lines->launches;
         line->work.varying = lines->varying;
     }
     VEC_SORT(&lines->rows, by_place);
     if (!done)
         lines_free(lines);
+    return done;
+}
+
+bool lines_stand_ins(const struct profile *profile, const struct kernel_row *row, hot_spots *spots,
+                     struct error *error) {
+    if (row->kernel->has_lines || !row->work.of[METRIC_WARP_CYCLES].present)
+        return true;
+    bool done = hot_spots_find(profile, row, row->typical, heat_of_time, spots, error);
+    if (spots->count && isnan(counts_total(&spots->items->place.counts, METRIC_WARP_CYCLES)))
+        spots->count = 0;
+    spots->count = spots->count < MOST_STAND_INS ? spots->count : MOST_STAND_INS;
     return done;
 }
 

@@ -118,7 +118,7 @@ static bool add_launch(void *context, const struct report_launch *launch, struct
                     hash_pair((uintptr_t)launch->kernel, (uintptr_t)launch->device));
     if (!row || !add_counts(walk, row, launch) ||
         !measured_add(&row->measured, walk->profile->report, launch) ||
-        !activity_add_launch(&walk->profile->activity, launch))
+        !(walk->profile->is_narrowed || activity_add_launch(&walk->profile->activity, launch)))
         return FAIL_NO_MEMORY(error);
     row->kernel = launch->kernel;
     row->device = launch->device;
@@ -145,6 +145,48 @@ static void leave_out_disturbance(struct variant *variant) {
     variant->batch.time_ns = time_ns < (double)INT64_MAX ? (int64_t)time_ns : INT64_MAX;
 }
 
+double variant_launch_ns(const struct variant *variant) {
+    return variant->batch.timed ? as_real(variant->batch.time_ns) / variant->batch.timed : NAN;
+}
+
+struct work variant_launch_work(const struct variant *variant) {
+    bool is_timed = variant->batch.timed;
+    return work_of_batch(&(struct batch){variant->batch.counts, 1, is_timed,
+                                         is_timed ? as_whole(variant_launch_ns(variant)) : 0});
+}
+
+static void choose_typical(struct kernel_row *row) {
+    row->typical = row->variants.items;
+    VEC_EACH (variant, &row->variants) {
+        enum limiter best = row->typical->limiter;
+        bool takes_longer = !best || row->limiter_ns[variant->limiter] > row->limiter_ns[best];
+        if ((variant->limiter && takes_longer) ||
+            (variant->batch.counts && !row->typical->batch.counts))
+            row->typical = variant;
+    }
+    struct work work = work_of_batch(&row->typical->batch);
+    row->bottleneck =
+        bottleneck_of(&work, variant_launch_ns(row->typical), row->typical->shape, row->device);
+}
+
+static bool has_diagnosis(const struct work *work) {
+    for (enum metric_id metric = 0; metric_is_stored(metric); metric++)
+        if (metric_table[metric].pass != METRIC_PASS_WORK && work->of[metric].present)
+            return true;
+    return false;
+}
+
+static double diagnosed_share(const struct profile *profile) {
+    double diagnosed_ns = 0, all_ns = 0;
+    VEC_EACH (row, &profile->kernels) {
+        for (enum limiter limiter = 0; limiter < LIMITER_COUNT; limiter++) {
+            all_ns += row->limiter_ns[limiter];
+            diagnosed_ns += limiter ? row->limiter_ns[limiter] : 0;
+        }
+    }
+    return diagnosed_ns / all_ns;
+}
+
 static void sum_variants(struct kernel_row *row) {
     row->saving_ns = NAN;
     VEC_EACH (variant, &row->variants) {
@@ -153,12 +195,16 @@ static void sum_variants(struct kernel_row *row) {
             leave_out_disturbance(variant);
         work_add(&row->work, &variant->batch);
         struct work work = work_of_batch(&variant->batch);
+        variant->limiter =
+            bottleneck_of(&work, variant_launch_ns(variant), variant->shape, row->device).limiter;
+        add_known(&row->limiter_ns[variant->limiter], variant->batch.time_ns);
         struct verdict verdict = verdict_of(&work, row->device);
         if (verdict.bound != BOUND_UNKNOWN)
             row->saving_ns =
                 fmax(row->saving_ns, 0) + variant->batch.time_ns * fmax(1 - verdict.share, 0);
     }
     qsort(row->variants.items, row->variants.count, sizeof *row->variants.items, compare_variants);
+    choose_typical(row);
 }
 
 static void finish_kernels(struct profile *profile) {
@@ -170,6 +216,7 @@ static void finish_kernels(struct profile *profile) {
         row->verdict = verdict_of(&row->work, row->device);
         if (isnan(row->verdict.share))
             row->saving_ns = NAN;
+        profile->has_diagnosis |= has_diagnosis(&row->work);
         profile->launches += row->timing.count;
         profile->timed += row->timing.timed;
         profile->counted += row->work.counted;
@@ -183,6 +230,7 @@ static void finish_kernels(struct profile *profile) {
     if (profile->kernels.count)
         qsort(profile->kernels.items, profile->kernels.count, sizeof *profile->kernels.items,
               compare_kernels);
+    profile->diagnosed_share = diagnosed_share(profile);
     profile->has_roofline = profile->counted || !strcmp(profile->report->run.mode, "roofline");
 }
 
@@ -201,11 +249,10 @@ static bool name_kernels(struct profile *profile) {
 
 static bool sum_kernels(struct profile *profile, struct error *error) {
     const struct report *report = profile->report;
-    if (!activity_start(&profile->activity, report))
-        return FAIL_NO_MEMORY(error);
     struct kernel_walk walk = {.profile = profile};
     bool done = report_walk_launches(report, LAUNCHES_FOR_TOTALS, add_launch, &walk, error) &&
-                ((add_disturbed_times(&walk) && name_kernels(profile)) || FAIL_NO_MEMORY(error));
+                ((add_disturbed_times(&walk) && (profile->names || name_kernels(profile))) ||
+                 FAIL_NO_MEMORY(error));
     VEC_FREE(&walk.disturbed);
     map_free(&walk.row_positions);
     map_free(&walk.variant_positions);
@@ -261,28 +308,7 @@ static bool sum_events(struct profile *profile, enum event_table table, struct e
     return done;
 }
 
-struct profile *profile_open(const char *report_path, struct error *error) {
-    struct profile *profile = calloc(1, sizeof *profile);
-    if (!profile) {
-        error_format(error, "out of memory");
-        return NULL;
-    }
-    bool done = (profile->report = report_open(report_path, error)) &&
-                sum_kernels(profile, error) &&
-                report_has_operators(profile->report, &profile->has_operators, error) &&
-                pauses_load(&profile->pauses, profile->report, error);
-    for (enum event_table table = 0; done && table < EVENT_TABLE_COUNT; table++)
-        done = sum_events(profile, table, error);
-    if (done && activity_finish(&profile->activity, error) &&
-        power_load(&profile->power, &profile->activity, error))
-        return profile;
-    profile_close(profile);
-    return NULL;
-}
-
-void profile_close(struct profile *profile) {
-    if (!profile)
-        return;
+static void free_kernels(struct profile *profile) {
     VEC_EACH (row, &profile->kernels) {
         VEC_FREE(&row->timing.times);
         VEC_FREE(&row->variants);
@@ -290,6 +316,61 @@ void profile_close(struct profile *profile) {
         free(row->measured);
     }
     VEC_FREE(&profile->kernels);
+}
+
+static void weigh_overlap(struct profile *profile) {
+    VEC_EACH (row, &profile->kernels) {
+        double overlapped_ns =
+            profile->activity.overlapped_ns[row->kernel - profile->report->kernels.items];
+        row->alone_share = 1 - overlapped_ns / as_real(row->timing.total_ns);
+    }
+}
+
+bool profile_sum_again(struct profile *profile, struct error *error) {
+    double *alone_shares = calloc(profile->report->kernels.count + 1, sizeof *alone_shares);
+    if (!alone_shares)
+        return FAIL_NO_MEMORY(error);
+    VEC_EACH (row, &profile->kernels)
+        alone_shares[row->kernel - profile->report->kernels.items] = row->alone_share;
+    free_kernels(profile);
+    profile->launches = profile->timed = profile->counted = 0;
+    profile->inherited = profile->varying = 0;
+    profile->coverage = (struct coverage){0};
+    profile->is_narrowed = true;
+    bool done = sum_kernels(profile, error);
+    VEC_EACH (row, &profile->kernels)
+        row->alone_share = done ? alone_shares[row->kernel - profile->report->kernels.items] : NAN;
+    free(alone_shares);
+    return done;
+}
+
+struct profile *profile_open(const char *report_path, struct error *error) {
+    struct profile *profile = calloc(1, sizeof *profile);
+    if (!profile) {
+        error_format(error, "out of memory");
+        return NULL;
+    }
+    bool done = (profile->report = report_open(report_path, error)) &&
+                (activity_start(&profile->activity, profile->report) || FAIL_NO_MEMORY(error)) &&
+                sum_kernels(profile, error) &&
+                report_has_operators(profile->report, &profile->has_operators, error) &&
+                pauses_load(&profile->pauses, profile->report, error);
+    for (enum event_table table = 0; done && table < EVENT_TABLE_COUNT; table++)
+        done = sum_events(profile, table, error);
+    if (done && activity_finish(&profile->activity, error) &&
+        power_load(&profile->power, &profile->activity, error)) {
+        weigh_overlap(profile);
+        profile->run_kernel_ns = profile->kernel_ns;
+        return profile;
+    }
+    profile_close(profile);
+    return NULL;
+}
+
+void profile_close(struct profile *profile) {
+    if (!profile)
+        return;
+    free_kernels(profile);
     for (enum event_table table = 0; table < EVENT_TABLE_COUNT; table++) {
         VEC_EACH (row, &profile->events[table]) {
             free(row->name);

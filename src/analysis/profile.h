@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/activity.h"
+#include "analysis/bottleneck.h"
 #include "analysis/measured.h"
 #include "analysis/names.h"
 #include "analysis/pauses.h"
@@ -20,7 +21,12 @@ struct variant {
     const struct report_shape *shape;
     struct batch batch; /* as if each had the mean time of the undisturbed ones, if there are any */
     int64_t undisturbed, undisturbed_ns;
+    enum limiter limiter;
 };
+
+/* The mean time of its launches, or NaN; and the work of one that takes so long. */
+double variant_launch_ns(const struct variant *variant);
+struct work variant_launch_work(const struct variant *variant);
 
 /* The launches of one kernel on one GPU. */
 struct kernel_row {
@@ -33,7 +39,12 @@ struct kernel_row {
     struct coverage coverage;
     struct work work;
     struct verdict verdict;
-    double saving_ns; /* if each counted launch reached its nearest roof; NaN if unknown */
+    /* The longest variant of those whose limiter takes the most time, and its bottleneck. */
+    const struct variant *typical;
+    struct bottleneck bottleneck;
+    int64_t limiter_ns[LIMITER_COUNT]; /* the time of the launches with each */
+    double alone_share; /* of its time in the whole run, with no other kernel running */
+    double saving_ns;   /* if each counted launch reached its nearest roof; NaN if unknown */
     VEC(struct variant) variants; /* at least one; the longest total time first */
     VEC(struct refusal) refusals;
     struct measured *measured; /* NULL if no launch has hardware counters */
@@ -59,11 +70,17 @@ struct profile {
     bool has_operators;
     int64_t launches, timed, counted, inherited, varying;
     struct coverage coverage;
-    int64_t kernel_ns; /* UNKNOWN if no launch has a time */
-    bool has_roofline; /* counting was asked for, or done */
+    int64_t kernel_ns;      /* UNKNOWN if no launch has a time */
+    double diagnosed_share; /* of that time: the launches that have a limiter */
+    bool has_diagnosis;     /* some pass beside `work` ran */
+    bool is_narrowed; /* to some launches. The activity and the events are still the whole run's */
+    int64_t run_kernel_ns; /* of all launches */
+    bool has_roofline;     /* counting was asked for, or done */
 };
 
 struct profile *profile_open(const char *report_path, struct error *error);
+/* After report_keep_launches. */
+bool profile_sum_again(struct profile *profile, struct error *error);
 void profile_close(struct profile *profile);
 
 const struct kernel_names *profile_names(const struct profile *profile,

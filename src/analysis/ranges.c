@@ -14,6 +14,7 @@ struct range_tally {
     const struct history_launch *last_launch; /* a launch counts once in a row */
     int64_t timed;
     int64_t first_ns, last_ns, metered_ns; /* of the ranges whose energy was added */
+    bool is_wanted;
 };
 
 struct row_part {
@@ -31,6 +32,10 @@ struct summing {
     VEC(struct row_part) parts;
     int64_t inside_launches, outside_ns;
     bool out_of_memory;
+    /* For ranges_mark; else NULL. */
+    range_test *test;
+    const void *context;
+    bool *marks;
 };
 
 static void extend_on_gpu(struct scope *scope, const struct history_launch *launch,
@@ -62,6 +67,8 @@ static void add_to_scope(struct summing *summing, struct scope *scope,
     if (!part || tally->last_launch == launch)
         return;
     tally->last_launch = launch;
+    if (tally->is_wanted)
+        summing->marks[launch->position] = true;
     part->batch.varying += launch->is_varying;
     part->unpaused += !scope->is_paused;
     part->batch.launches++;
@@ -221,6 +228,10 @@ static bool sum_history(struct summing *summing, struct ranges *ranges) {
     struct history *history = &summing->history;
     bool keeps_empty = summing->grouping == GROUP_RANGES;
     summing->tallies = calloc(history->rows.count, sizeof *summing->tallies);
+    for (size_t i = 0; summing->tallies && summing->test && i < history->rows.count; i++) {
+        const struct range_row *row = &history->rows.items[i];
+        summing->tallies[i].is_wanted = summing->test(summing->context, row->domain, row->name);
+    }
     if (!summing->tallies ||
         (summing->grouping == GROUP_RANGES && !helpers_find(&summing->helpers, history)) ||
         !history_play(history, &(struct playback){sum_opening, sum_launch, sum_closing, summing}))
@@ -230,12 +241,11 @@ static bool sum_history(struct summing *summing, struct ranges *ranges) {
            range_rows_order(&ranges->rows, history->rows.items, history->rows.count, keeps_empty);
 }
 
-bool ranges_make(struct ranges *ranges, const struct profile *profile, enum range_grouping grouping,
-                 struct error *error) {
-    struct summing summing = {.profile = profile, .grouping = grouping};
+static bool sum_ranges(struct summing summing, struct ranges *ranges, struct error *error) {
+    const struct profile *profile = summing.profile;
     *ranges = (struct ranges){0};
     bool done =
-        history_load(&summing.history, profile->report, grouping, error) &&
+        history_load(&summing.history, profile->report, summing.grouping, error) &&
         (!summing.history.rows.count || sum_history(&summing, ranges) || FAIL_NO_MEMORY(error));
     ranges->outside_launches = profile->launches - summing.inside_launches;
     ranges->outside_ns = summing.inside_launches ? summing.outside_ns : profile->kernel_ns;
@@ -244,6 +254,25 @@ bool ranges_make(struct ranges *ranges, const struct profile *profile, enum rang
     free(summing.tallies);
     map_free(&summing.part_positions);
     VEC_FREE(&summing.parts);
+    return done;
+}
+
+bool ranges_make(struct ranges *ranges, const struct profile *profile, enum range_grouping grouping,
+                 struct error *error) {
+    return sum_ranges((struct summing){.profile = profile, .grouping = grouping}, ranges, error);
+}
+
+bool ranges_mark(const struct profile *profile, range_test *test, const void *context, bool *marks,
+                 struct error *error) {
+    struct summing summing = {.profile = profile, .test = test, .context = context};
+    bool done = true;
+    summing.marks = marks;
+    for (summing.grouping = GROUP_RANGES; done && summing.grouping <= GROUP_OPERATORS;
+         summing.grouping++) {
+        struct ranges ranges;
+        done = sum_ranges(summing, &ranges, error);
+        ranges_free(&ranges);
+    }
     return done;
 }
 

@@ -13,3 +13,10 @@ struct ranges {
 bool ranges_make(struct ranges *ranges, const struct profile *profile, enum range_grouping grouping,
                  struct error *error);
 void ranges_free(struct ranges *ranges);
+
+/* `domain` may be NULL. */
+typedef bool range_test(const void *context, const char *domain, const char *name);
+
+/* Marks each launch, by its position, that lies in a range or an operator that passes the test. */
+bool ranges_mark(const struct profile *profile, range_test *test, const void *context, bool *marks,
+                 struct error *error);

@@ -1,10 +1,15 @@
+#include "cli/choosing.h"
 #include "cli/commands.h"
 #include "cli/destination.h"
+#include "cli/report_filter.h"
 #include "output/formats.h"
+#include "spool/rules.h"
 #include "store/recent.h"
 
 enum {
     OPTION_BY,
+    OPTION_KERNEL,
+    OPTION_RANGE,
     OPTION_FORMAT,
     OPTION_OUTPUT,
     OPTION_FORCE,
@@ -15,6 +20,9 @@ enum {
 
 static const struct option_spec options[] = {
     [OPTION_BY] = {"by", 0, "kernel|launch|line|range|operator", "the rows (default: kernel)"},
+    [OPTION_KERNEL] = {"kernel", 'k', "NAME",
+                       "only this kernel, or regex:EXPRESSION; one gets a page of text"},
+    [OPTION_RANGE] = {"range", 0, "NAME", "only the launches in this NVTX range"},
     [OPTION_FORMAT] = {"format", 0, "text|csv|json|svg|html|perfetto|nsys-sqlite",
                        "by default, OUT's ending"},
     [OPTION_OUTPUT] = {"output", 'o', "OUT", "write to OUT instead of stdout"},
@@ -38,8 +46,22 @@ struct report_request {
     output_format *format;
     struct view view;
     bool finds_sources;
+    char *rules; /* that choose launches; NULL takes all */
     struct profile *profile;
 };
+
+static bool read_rules(const struct arguments *arguments, char **rules, struct error *error) {
+    bool done = true;
+    for (size_t i = 0; done && i < arguments->given_count; i++) {
+        const struct given_option *given = &arguments->given[i];
+        if (given->index == OPTION_KERNEL || given->index == OPTION_RANGE)
+            done = rules_add(rules, options[given->index].name, given->value, error);
+    }
+    if (done && choosing_check(&(struct target){.rules = *rules}, error))
+        return true;
+    free(*rules);
+    return false;
+}
 
 static bool read_request(const struct arguments *arguments, struct report_request *request,
                          struct error *error) {
@@ -66,9 +88,9 @@ static bool read_request(const struct arguments *arguments, struct report_reques
                                                formats[format] == output_csv);
     *request = (struct report_request){destination,
                                        formats[format],
-                                       {by, values[OPTION_ALL]},
+                                       {by, values[OPTION_ALL], values[OPTION_KERNEL]},
                                        is_only_shown || values[OPTION_SOURCE]};
-    return true;
+    return read_rules(arguments, &request->rules, error);
 }
 
 static bool write_report(const void *context, FILE *out, struct error *error) {
@@ -85,10 +107,12 @@ static int run_report(const struct arguments *arguments) {
     const char *path = arguments->operand_count ? arguments->operands[0] : newest;
     request.profile = path ? profile_open(path, &error) : NULL;
     bool done = request.profile &&
+                (!request.rules || report_filter_apply(request.profile, request.rules, &error)) &&
                 (!request.finds_sources || report_find_sources(request.profile->report, &error)) &&
                 destination_write(request.destination, (const char *[]){path, NULL}, write_report,
                                   &request, &error);
     profile_close(request.profile);
+    free(request.rules);
     free(newest);
     return done ? EXIT_SUCCESS : say_failure(&error, EXIT_FAILURE);
 }
@@ -100,6 +124,7 @@ const struct command report_command = {
                "With no FILE, it reads the newest report of a run without -o. It needs no GPU.",
     .examples = "  cuprobe report\n"
                 "  cuprobe report --open\n"
+                "  cuprobe report -k transpose\n"
                 "  cuprobe report train.cuprobe -o roofline.svg\n"
                 "  cuprobe report train.cuprobe --by range\n"
                 "  cuprobe report train.cuprobe --by launch --format csv\n",

@@ -82,6 +82,14 @@ const char *cubin_symbol_name(const struct cubin *cubin, size_t index) {
     return string_at(cubin, cubin->symbol_table.sh_link, cubin_symbol(cubin, index).st_name);
 }
 
+bool cubin_is_for_debugging(const struct cubin *cubin) {
+    /* -lineinfo and Triton leave other debug sections too, but not where each variable lives. */
+    for (size_t i = 0; i < cubin->header.e_shnum; i++)
+        if (!strcmp(cubin_section_name(cubin, i), ".nv_debug_info_reg_sass"))
+            return true;
+    return false;
+}
+
 bool cubin_symbol_is_kernel(const struct cubin *cubin, size_t index) {
     Elf64_Sym symbol = cubin_symbol(cubin, index);
     return ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_other & SYMBOL_IS_ENTRY &&

@@ -30,6 +30,9 @@ const char *cubin_symbol_name(const struct cubin *cubin, size_t index);
 /* Sections of the vendor's types can stand for GPU memory and take no room in the file. */
 bool cubin_section_has_bytes(const Elf64_Shdr *section);
 
+/* Built with -G, and not optimised. */
+bool cubin_is_for_debugging(const struct cubin *cubin);
+
 bool cubin_symbol_is_kernel(const struct cubin *cubin, size_t index);
 /* One with a code section of its own, as -rdc and -G make. */
 bool cubin_symbol_is_separate_function(const struct cubin *cubin, size_t index);

@@ -1,5 +1,7 @@
 #include "metrics/table.h"
 
+#include <sys/param.h>
+
 const char *const metric_pass_names[] = {[METRIC_PASS_WORK] = "work",
                                          [METRIC_PASS_OCCUPANCY] = "occupancy",
                                          [METRIC_PASS_INSTRUCTIONS] = "instructions",
@@ -48,4 +50,15 @@ enum metric_level metric_level_of(enum metric_id id) {
     for (const struct metric_term *term = metric->terms; term && term->weight; term++)
         is_of_launch |= metric_level_of(term->metric) == OF_LAUNCH;
     return is_of_launch ? OF_LAUNCH : OF_INSTRUCTION;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): no formula leads back to itself
+enum metric_origin metric_origin_of(enum metric_id id) {
+    const struct metric_definition *metric = &metric_table[id];
+    enum metric_origin origin = metric->form == FORM_RATE ? ORIGIN_MEASURED : metric->origin;
+    if (metric->form == FORM_RATIO)
+        origin = MAX(metric_origin_of(metric->dividend), metric_origin_of(metric->divisor));
+    for (const struct metric_term *term = metric->terms; term && term->weight; term++)
+        origin = MAX(origin, metric_origin_of(term->metric));
+    return origin;
 }

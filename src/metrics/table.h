@@ -96,3 +96,5 @@ static inline bool metric_is_total(enum metric_id metric) {
 
 /* Of any metric: a derived one has the level of its coarsest part. */
 enum metric_level metric_level_of(enum metric_id id);
+/* Likewise the origin of its least certain part. A rate rests on a measured time. */
+enum metric_origin metric_origin_of(enum metric_id id);

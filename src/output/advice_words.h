@@ -6,7 +6,7 @@
 struct advice_words {
     const char *id; /* such as "uncoalesced" */
     const char *title, *remedy;
-    char evidence[320];
+    char evidence[480];
 };
 
 struct advice_words advice_words(const struct advice *advice);

@@ -16,6 +16,7 @@ enum grouping {
 struct view {
     enum grouping by;
     bool all_rows;
+    bool has_pages; /* kernels were asked for by name */
 };
 
 typedef bool output_format(const struct profile *profile, struct view view, FILE *out,

@@ -64,6 +64,12 @@ struct units wording_share(const struct verdict *verdict) {
     return units_format("%s%s", units_percent(verdict->share).text, marks[verdict->caution]);
 }
 
+struct units wording_nearest_roof(const struct verdict *verdict) {
+    if (verdict->roof == ROOF_COUNT)
+        return units_format("%4s", "-");
+    return units_format("%4s %s", wording_share(verdict).text, wording_roof(verdict->roof));
+}
+
 struct units wording_id(int64_t number) {
     return number == UNKNOWN ? units_format("-") : units_format("%" PRId64, number);
 }

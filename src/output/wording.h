@@ -20,6 +20,9 @@ struct units wording_bound(const struct verdict *verdict);
 /* With "^" after a share that L2 explains, and "!" after a suspect one. */
 struct units wording_share(const struct verdict *verdict);
 
+/* "41% DRAM": the share and its roof, beside a limiter. */
+struct units wording_nearest_roof(const struct verdict *verdict);
+
 /* Without separators, or "-". */
 struct units wording_id(int64_t number);
 /* A grid or block, such as "64,2". `xyz` may be NULL. */

@@ -45,6 +45,8 @@ struct storage {
     VEC(struct pass_reasons) reasons; /* beside the report's counts */
     VEC(double) readings;         /* a value for each hardware metric, for each sample of them */
     struct map reading_positions; /* by the launch's id */
+    bool is_narrowed;
+    struct map kept_launches; /* their ids, if it is */
 };
 
 /* The first failure fills `error` and ends the walk, so callers need not check each read. */

@@ -298,6 +298,7 @@ static void close_storage(struct storage *storage) {
     VEC_FREE(&storage->reasons);
     VEC_FREE(&storage->readings);
     map_free(&storage->reading_positions);
+    map_free(&storage->kept_launches);
     free(storage->path);
     free(storage);
 }

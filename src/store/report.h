@@ -85,10 +85,12 @@ struct report_stack {
     const struct report_frame *outer_operator, *inner_operator;
 };
 
-/* One source line's part of a launch. */
+/* One source line's part of a launch, or one instruction's. */
 struct report_line {
-    const struct report_file *file; /* never NULL */
+    const struct report_file *file; /* NULL only for an instruction without line info */
     int64_t line;
+    int64_t offset; /* of an instruction, in bytes; else UNKNOWN */
+    char opcode[16];
     struct counts counts;
 };
 typedef VEC(struct report_line) report_lines;
@@ -129,7 +131,7 @@ struct report_launch {
     const struct report_shape *shape;
     const struct report_process *process;
     const char *time_source, *counts_source;
-    int64_t start_ns, call_ns, thread, correlation, context, stream, graph;
+    int64_t id, start_ns, call_ns, thread, correlation, context, stream, graph;
     const struct report_stack *stack;
     const double *readings; /* NULL, or one for each metric, which is NaN if unknown */
 };

@@ -5,6 +5,7 @@
 #include "store/words.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 enum {
     MOST_READINGS = 1 << 28
@@ -124,11 +125,15 @@ static void add_line_value(const struct report *report, struct cursor *row, repo
                            bool *pass_has_sites) {
     struct report_line line = {.file = CURSOR_REFERENCE(row, TABLE_FILES, report->files)};
     line.line = cursor_amount(row);
-    cursor_require(row, line.line != UNKNOWN);
+    cursor_require(row, !line.file || line.line != UNKNOWN);
+    line.offset = cursor_amount(row);
+    const char *opcode = cursor_text(row);
+    if (opcode)
+        memcpy(line.opcode, opcode, MIN(strspn(opcode, METRIC_LETTERS), sizeof line.opcode - 1));
     int metric = read_metric(row).stored;
     int64_t value = metric >= 0 ? cursor_amount(row) : UNKNOWN;
     const struct report_line *last = lines->count ? &lines->items[lines->count - 1] : NULL;
-    if (!last || last->file != line.file || last->line != line.line)
+    if (!last || last->file != line.file || last->line != line.line || last->offset != line.offset)
         cursor_require_memory(row, VEC_PUSH(lines, line));
     if (row->failed || value == UNKNOWN)
         return;
@@ -136,19 +141,12 @@ static void add_line_value(const struct report *report, struct cursor *row, repo
     pass_has_sites[metric_table[metric].pass] = true;
 }
 
-bool samples_read_lines(const struct report *report, const struct report_kernel *kernel,
-                        const struct counts *launch, report_lines *lines, struct error *error) {
+static bool read_parts(const struct report *report, const struct report_kernel *kernel,
+                       const char *sql, const struct counts *launch, report_lines *lines,
+                       struct error *error) {
     struct storage *storage = report->storage;
     bool pass_has_sites[METRIC_PASS_COUNT] = {0};
-    if (!kernel->has_lines)
-        return true;
-    struct cursor row = cursor_open(
-        storage,
-        "SELECT file_id, line, metric_id, value"
-        " FROM sample_set_members CROSS JOIN site_values USING (sample_id)"
-        " CROSS JOIN sites ON id = site_id"
-        " WHERE set_id = ? AND kernel_id = ? AND file_id NOTNULL ORDER BY file_id, line",
-        error);
+    struct cursor row = cursor_open(storage, sql, error);
     sqlite3_bind_int64(row.statement, 1,
                        storage->tables[TABLE_SAMPLE_SETS].ids.items[launch - report->counts.items]);
     sqlite3_bind_int64(row.statement, 2,
@@ -163,4 +161,24 @@ bool samples_read_lines(const struct report *report, const struct report_kernel 
                          is_divided ? launch->certainty[metric] : VALUE_UNKNOWN);
     }
     return cursor_close(&row);
+}
+
+#define VALUES_OF_SITES                                                                            \
+    " metric_id, value FROM sample_set_members CROSS JOIN site_values USING (sample_id)"           \
+    " CROSS JOIN sites ON id = site_id WHERE set_id = ? AND kernel_id = ?"
+
+bool samples_read_lines(const struct report *report, const struct report_kernel *kernel,
+                        const struct counts *launch, report_lines *lines, struct error *error) {
+    return !kernel->has_lines || read_parts(report, kernel,
+                                            "SELECT file_id, line, NULL, NULL," VALUES_OF_SITES
+                                            " AND file_id NOTNULL ORDER BY file_id, line",
+                                            launch, lines, error);
+}
+
+bool samples_read_sites(const struct report *report, const struct report_kernel *kernel,
+                        const struct counts *launch, report_lines *sites, struct error *error) {
+    return read_parts(report, kernel,
+                      "SELECT file_id, line, offset, opcode," VALUES_OF_SITES
+                      " ORDER BY offset, file_id, line",
+                      launch, sites, error);
 }

@@ -19,3 +19,6 @@ const double *samples_readings_of(const struct report *report, int64_t launch_id
  */
 bool samples_read_lines(const struct report *report, const struct report_kernel *kernel,
                         const struct counts *launch, report_lines *lines, struct error *error);
+/* The same among instructions, with or without line info. */
+bool samples_read_sites(const struct report *report, const struct report_kernel *kernel,
+                        const struct counts *launch, report_lines *sites, struct error *error);

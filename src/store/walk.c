@@ -6,9 +6,9 @@
 
 /* In the order of read_launch. */
 #define OF_EVERY_WALK                                                                              \
-    "kernel_id, device_id, counts_id, counts_source, process_id, call_ns, start_ns, time_ns,"      \
+    "id, kernel_id, device_id, counts_id, counts_source, process_id, call_ns, start_ns, time_ns,"  \
     " thread, stack_id"
-#define OF_TOTALS ", shape_id, reason_id, time_source, graph, id"
+#define OF_TOTALS ", shape_id, reason_id, time_source, graph"
 #define OF_THREADS ", stream, correlation, context"
 #define SPAN_COLUMNS "start_ns, time_ns, process_id"
 
@@ -39,6 +39,7 @@ static const struct report_device *read_device(const struct report *report, stru
 
 static void read_launch(const struct report *report, struct cursor *row, enum launch_walk walk,
                         struct report_launch *launch) {
+    launch->id = cursor_number(row);
     launch->kernel = CURSOR_REFERENCE(row, TABLE_KERNELS, report->kernels);
     cursor_require(row, launch->kernel);
     launch->device = read_device(report, row);
@@ -55,7 +56,7 @@ static void read_launch(const struct report *report, struct cursor *row, enum la
         launch->reason = read_shared_text(report, row);
         launch->time_source = cursor_text(row);
         launch->graph = cursor_number(row);
-        launch->readings = samples_readings_of(report, cursor_number(row));
+        launch->readings = samples_readings_of(report, launch->id);
     }
     if (walk != LAUNCHES_FOR_TOTALS) {
         launch->stream = cursor_number(row);
@@ -68,6 +69,8 @@ static void visit_launch(void *context, struct cursor *row) {
     const struct table_walk *walk = context;
     struct report_launch launch = {0};
     read_launch(walk->report, row, walk->launch_walk, &launch);
+    if (row->storage->is_narrowed && !map_find(&row->storage->kept_launches, launch.id))
+        return;
     row->failed = row->failed || !walk->visit_launch(walk->context, &launch, row->error);
 }
 
@@ -87,6 +90,12 @@ bool report_walk_launches(const struct report *report, enum launch_walk kind, la
     while (cursor_next_row(&row))
         visit_launch(&walk, &row);
     return cursor_close(&row);
+}
+
+void report_keep_launches(struct report *report, struct map ids) {
+    map_free(&report->storage->kept_launches);
+    report->storage->kept_launches = ids;
+    report->storage->is_narrowed = true;
 }
 
 static void read_origin(const struct report *report, struct cursor *row,

@@ -1,6 +1,7 @@
 /* Walks the large tables of an open report. */
 #pragma once
 
+#include "base/map.h"
 #include "store/report.h"
 
 enum launch_walk {
@@ -17,6 +18,9 @@ typedef bool event_visitor(void *context, const struct report_event *event, stru
 
 bool report_walk_launches(const struct report *report, enum launch_walk kind, launch_visitor *visit,
                           void *context, struct error *error);
+/* Later walks pass over all other launches. It takes the map, whose keys are their ids. */
+void report_keep_launches(struct report *report, struct map ids);
+
 bool report_walk_events(const struct report *report, enum event_table table, event_visitor *visit,
                         void *context, struct error *error);
 /* Quicker, for totals: it leaves out operators, and a call's correlation and result. */

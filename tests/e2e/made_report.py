@@ -15,8 +15,9 @@ CUPROBE = Path(os.environ.get("CUPROBE_BUILD", ROOT / "build/checked")).resolve(
 ROOFS = {"dram": 1e12, "l2": 3e12, "l1": 1e13, "fp32": 1e13, "fp64": 1e12, "dp4a": 4e13,
          "tensor_bf16": 1e14, "tensor_fp16_acc16": 2e14, "tensor_fp16_acc32": 1e14}
 NO_BYTES = {f"{kind}_{way}_bytes": None for kind in ("requested", "sector", "unique") for way in ("read", "write")}
-STORED_METRICS = re.findall(r'^STORED\(\w+, "(\w+)", "\w+", WORK, \w+, (\w+)',
-                            (ROOT / "src/metrics/table.def").read_text(), re.M)
+TABLE = (ROOT / "src/metrics/table.def").read_text()
+STORED_METRICS = re.findall(r'^STORED\(\w+, "(\w+)", "\w+", WORK, \w+, (\w+)', TABLE, re.M)
+PASS_OF = {name: pass_.lower() for name, pass_ in re.findall(r'^STORED\(\w+, "(\w+)", "\w+", (\w+),', TABLE, re.M)}
 TMA = NO_BYTES | {"gaps": "bulk_copy"}
 
 
@@ -58,20 +59,31 @@ class Report:
         columns = ", ".join(column.rstrip("_") for column in row)
         return self.db.execute(f"INSERT INTO {table} ({columns}) VALUES ({places})", [*row.values()]).lastrowid
 
+    def metric(self, name):
+        if name not in self.metrics:
+            self.metrics[name] = self.add("sample_metrics", name=name, unit="", pass_=PASS_OF[name], provenance="exact",
+                                          level="launch")
+        return self.metrics[name]
+
     def add_counts(self, counts):
-        """A set of one sample, with the same id. Metrics that `counts` does not name are 0."""
+        """A set of one sample, with the same id. Metrics that `counts` does not name are 0, but for those of
+        the passes beside `work` of which it names none. `missing` has the reasons of passes that did not run."""
         sample = self.add("samples", pass_="work", gaps=counts.get("gaps"))
         self.add("sample_set_members", set_id=self.add("sample_sets", id=sample), sample_id=sample)
-        assert set(counts) <= {*self.metrics, "gaps", "partial"}
+        assert set(counts) <= {*PASS_OF, "gaps", "partial", "missing"}
+        passes = {"work"} | {PASS_OF[name] for name in counts if name in PASS_OF}
+        for pass_, reason in counts.get("missing", {}).items():
+            self.add("sample_set_members", set_id=sample, sample_id=self.add(
+                "samples", id=-sample * 10 - sorted({*PASS_OF.values()}).index(pass_), pass_=pass_, reason=reason))
         self.db.executemany("INSERT INTO sample_values VALUES (?, ?, ?, ?)", [
-            (sample, metric, counts.get(name, 0), name in counts.get("partial", "").split())
-            for name, metric in self.metrics.items() if counts.get(name, 0) is not None])
+            (sample, self.metric(name), counts.get(name, 0), name in counts.get("partial", "").split())
+            for name, pass_ in PASS_OF.items() if pass_ in passes and counts.get(name, 0) is not None])
         return sample
 
-    def add_line(self, line, counts, sample_id=1, kernel_id=1, file_id=1):
-        site = self.add("sites", kernel_id=kernel_id, file_id=file_id, line=line)
+    def add_line(self, line, counts, sample_id=1, kernel_id=1, file_id=1, **row):
+        site = self.add("sites", kernel_id=kernel_id, file_id=file_id, line=line, **row)
         for name, value in counts.items():
-            self.add("site_values", sample_id=sample_id, site_id=site, metric_id=self.metrics[name], value=value)
+            self.add("site_values", sample_id=sample_id, site_id=site, metric_id=self.metric(name), value=value)
 
     def add_device(self, name, roofs):
         device = self.add("devices", name=name, compute_major=9, compute_minor=0)

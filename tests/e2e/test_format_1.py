@@ -38,7 +38,7 @@ def changes(name, path):
     for view, text in PRINTED[name].items():
         now = cells(view, cuprobe(*(path if word == "FILE" else word for word in view.split())))
         for place, value in cells(view, text).items():
-            if now[place] != value:
+            if now[place] != value and place[-1] != "remedy":  # a library's kernel has its own
                 yield place[-1], now[place]
 
 

@@ -66,6 +66,7 @@ void images_loaded(cu_context context, uint32_t id, const void *bytes, size_t si
         return;
     *image = (struct image){
         .live = true, .id = id, .context = context, .excluded_by = choice_excluded_caller()};
+    image->is_for_debugging = cubin_is_for_debugging(&cubin);
     bool kept = index_kernels(image, &cubin) && keep_bytes(image, &cubin);
     debug("module %u: %zu bytes, sm_%u, %zu kernels", id, size, cubin.sm, image->kernels.count);
     pthread_mutex_lock(&lock);

@@ -19,9 +19,10 @@ struct image {
     atomic_bool live;
     uint32_t id;
     cu_context context;
-    cu_module module;     /* NULL until known */
-    struct cubin cubin;   /* our own copy; its bytes are NULL when only tracing */
-    bool stands_in;       /* for another module, so it must outlive its own */
+    cu_module module;   /* NULL until known */
+    struct cubin cubin; /* our own copy; its bytes are NULL when only tracing */
+    bool stands_in;     /* for another module, so it must outlive its own */
+    bool is_for_debugging;
     rule_set excluded_by; /* the rules against the library that loaded it */
     struct map kernel_by_name;
     VEC(struct image_kernel) kernels;

@@ -105,6 +105,15 @@ static bool remember(const struct hook_launch *launch, struct known_kernel *kern
     return kept;
 }
 
+static void warn_of_debug_build(void) {
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    bool is_later_run = session.run == RUN_COUNT || session.run == RUN_MEASURE;
+    if (!is_later_run && !atomic_flag_test_and_set(&warned))
+        session_problem("kernels were built with -G, which turns off optimisation, so their times "
+                        "and limiters are not those of a real build; use -lineinfo instead",
+                        false);
+}
+
 struct known_kernel *kernels_identify(const struct hook_launch *launch) {
     struct known_kernel *kernel = calloc(1, sizeof *kernel);
     if (!kernel || !(kernel->name = strdup(launch->name))) {
@@ -119,6 +128,8 @@ struct known_kernel *kernels_identify(const struct hook_launch *launch) {
     bool found = find_code(launch->context, kernel, &error);
     debug("kernel %.80s: %s", kernel->name, found ? "code found" : error.message);
     const struct image *image = kernel->match.image;
+    if (image && image->is_for_debugging)
+        warn_of_debug_build();
     kernel->choice = choice_assess(kernel->name, image ? image->excluded_by : 0, launch->context);
     kernel->may_wait =
         session_awaits_gpu() && (!found || survey_may_wait(&image->cubin, &kernel->layout));

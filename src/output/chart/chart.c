@@ -51,6 +51,20 @@ static struct omission *omission_of(struct chart *chart, const struct kernel_row
     return row->device && rate > 0 ? NULL : &chart->without_figures;
 }
 
+static double modelled_intensity(const struct work *work, enum memory_level level) {
+    return level == LEVEL_L1
+               ? NAN
+               : work_ops_per_byte(work, level == LEVEL_L2 ? METRIC_L2_BYTES : METRIC_DRAM_BYTES);
+}
+
+static bool has_measured_traffic(const struct profile *profile) {
+    VEC_EACH (row, &profile->kernels)
+        for (enum memory_level level = 0; level < LEVEL_COUNT; level++)
+            if (measured_intensity(row->measured, profile->report, level) > 0)
+                return true;
+    return false;
+}
+
 static bool add_point(struct chart *chart, const struct report *report,
                       const struct kernel_row *row) {
     const struct work *work = &row->work;
@@ -66,8 +80,10 @@ static bool add_point(struct chart *chart, const struct report *report,
         return true;
     }
     for (enum memory_level level = 0; level < LEVEL_COUNT; level++) {
-        point.measured[level] = measured_intensity(row->measured, report, level);
-        chart->has_measured |= point.measured[level] > 0;
+        point.at_level[level] = chart->is_measured
+                                    ? measured_intensity(row->measured, report, level)
+                                    : modelled_intensity(work, level);
+        chart->has_level[level] |= point.at_level[level] > 0;
     }
     chart->has_int_ops |= work_rate(work, METRIC_INT_OPS) > 0;
     chart->has_estimates |= work->varying > 0;
@@ -107,7 +123,7 @@ static void choose_axes(struct chart *chart) {
             point->row->time_share >= FAIR_TIME_SHARE) {
             include(&chart->x, point->intensity, 0.2, 0.2);
             for (enum memory_level level = 0; level < LEVEL_COUNT; level++)
-                include(&chart->x, point->measured[level], 0.1, 0.1);
+                include(&chart->x, point->at_level[level], 0.1, 0.1);
             include(&chart->y, point->rate, 0.3, 0.3);
         }
     }
@@ -229,6 +245,8 @@ bool chart_make(struct chart *chart, const struct profile *profile, struct error
     if (!chart->device)
         return FAIL(error, "no launch in this report has both counts and a time, so it has no "
                            "roofline; the text format says why");
+    chart->has_limiters = profile->has_diagnosis;
+    chart->is_measured = has_measured_traffic(profile);
     VEC_EACH (row, &profile->kernels)
         if (!add_point(chart, profile->report, row))
             return FAIL_NO_MEMORY(error);

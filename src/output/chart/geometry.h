@@ -35,7 +35,7 @@ struct chart_point {
     const struct kernel_row *row;
     double rate, intensity; /* an intensity that is not finite puts it in the strip */
     double x, y, radius;
-    double measured[LEVEL_COUNT]; /* intensities by hardware counters, or NaN */
+    double at_level[LEVEL_COUNT]; /* intensities by the traffic there, or NaN */
     char *label;                  /* NULL if it has none */
     struct box label_box;
     bool has_leader;
@@ -51,7 +51,9 @@ struct omission {
 struct chart {
     const struct report_device *device;
     struct box plot, strip;
-    bool has_strip, has_int_ops, has_measured, has_estimates;
+    bool has_strip, has_int_ops, has_estimates, has_limiters;
+    bool has_level[LEVEL_COUNT];
+    bool is_measured; /* the traffic is from hardware counters, not from the model */
     struct axis x, y;
     struct chart_roof roofs[ROOF_COUNT];
     size_t roof_count;

@@ -2,6 +2,7 @@
 #include "output/chart/chart.h"
 #include "output/chart/labels.h"
 #include "output/formats.h"
+#include "output/limiter_words.h"
 #include "output/wording.h"
 #include "text/printable.h"
 
@@ -132,7 +133,7 @@ static void draw_roofs(FILE *out, const struct chart *chart) {
     }
 }
 
-static void write_hover_text(FILE *out, const struct kernel_row *row) {
+static void write_hover_text(FILE *out, const struct chart *chart, const struct kernel_row *row) {
     write_escaped(out, row->names->short_name);
     fprintf(out, "\n%s in %s\n", units_plural(row->timing.count, "launch", "launches").text,
             units_time(as_real(row->timing.total_ns)).text);
@@ -140,6 +141,8 @@ static void write_hover_text(FILE *out, const struct kernel_row *row) {
     write_escaped(out, units_ratio(work_value(&row->work, METRIC_INTENSITY)).text);
     fprintf(out, " FLOP/B\nbound: %s, ", wording_bound(&row->verdict).text);
     write_escaped(out, wording_share(&row->verdict).text);
+    if (chart->has_limiters && row->bottleneck.limiter)
+        fprintf(out, "\nlimiter: %s", limiter_title(row->bottleneck.limiter));
     if (row->work.varying)
         fputs("\nsome counts are estimates", out);
     if (row->work.uncounted)
@@ -164,45 +167,51 @@ static void open_mark(FILE *out, double x, double y, enum memory_level level) {
     fprintf(out, "<path d='M%.1f %.1f%s' fill='#fff' stroke='" ROOF_INK "'", x, y, outlines[level]);
 }
 
-static void draw_measured_point(FILE *out, const struct chart *chart,
-                                const struct chart_point *point) {
+static void draw_levels_of(FILE *out, const struct chart *chart, const struct chart_point *point) {
     double x[LEVEL_COUNT], left = point->x, right = point->x;
     for (enum memory_level level = 0; level < LEVEL_COUNT; level++) {
-        double place = axis_place(&chart->x, point->measured[level]);
-        x[level] = place >= chart->plot.left && place <= chart->plot.right ? place : NAN;
+        double place = axis_place(&chart->x, point->at_level[level]);
+        bool is_seen = chart->is_measured || fabs(place - point->x) > point->radius;
+        x[level] = is_seen && place >= chart->plot.left && place <= chart->plot.right ? place : NAN;
         left = fmin(left, x[level]);
         right = fmax(right, x[level]);
     }
-    draw_line(out, (struct line){left, point->y, right, point->y}, "stroke='" FRAME "'");
+    if (left < right)
+        draw_line(out, (struct line){left, point->y, right, point->y}, "stroke='" FRAME "'");
     for (enum memory_level level = 0; level < LEVEL_COUNT; level++) {
         if (isnan(x[level]))
             continue;
         open_mark(out, x[level], point->y, level);
         fputs("><title>", out);
         write_escaped(out, point->row->names->short_name);
-        fprintf(out, "\nmeasured at %s</title></path>\n", level_title(level));
+        fprintf(out, "\n%s at %s</title></path>\n", chart->is_measured ? "measured" : "modelled",
+                level_title(level));
     }
 }
 
-static void draw_measured(FILE *out, const struct chart *chart) {
+static void draw_levels(FILE *out, const struct chart *chart) {
     VEC_EACH (point, &chart->points)
-        draw_measured_point(out, chart, point);
+        draw_levels_of(out, chart, point);
     double right = chart->plot.right, y = chart->plot.bottom + 35;
     for (int level = LEVEL_COUNT; level--;) {
+        if (!chart->has_level[level])
+            continue;
         right -= chart_text_width(level_title(level));
         draw_text(out, right, y, "", level_title(level));
         open_mark(out, right - 9, y - 4, level);
         fputs("/>\n", out);
         right -= 24;
     }
-    draw_text(out, right + 4, y, "text-anchor='end' fill='" FAINT_INK "'", "Measured at");
+    if (right < chart->plot.right)
+        draw_text(out, right + 4, y, "text-anchor='end' fill='" FAINT_INK "'",
+                  chart->is_measured ? "Measured at" : "Modelled at");
 }
 
 static void draw_points(FILE *out, const struct chart *chart) {
     VEC_EACH (point, &chart->points) {
         open_disc(out, point->x, point->y, point->radius, point->row->verdict.bound);
         fputs("><title>", out);
-        write_hover_text(out, point->row);
+        write_hover_text(out, chart, point->row);
         fputs("</title></circle>\n", out);
     }
     fputs("<g id='labels' stroke='#fff' stroke-width='3' stroke-linejoin='round' "
@@ -289,8 +298,7 @@ static void draw_chart(FILE *out, const struct chart *chart, const struct profil
         draw_strip(out, chart);
     draw_axes(out, chart);
     draw_roofs(out, chart);
-    if (chart->has_measured)
-        draw_measured(out, chart);
+    draw_levels(out, chart);
     draw_points(out, chart);
     draw_note(out, chart);
     fputs("</svg>\n", out);

@@ -38,6 +38,29 @@ void record_verdict(struct record *record, const struct verdict *verdict) {
     record_text(record, "caution", cautions[verdict->caution]);
 }
 
+void record_bottleneck(struct record *record, const struct bottleneck *bottleneck) {
+    static const char *const loads[UNIT_COUNT] = {
+        "dram_load", "l2_load",   "l1_load",  "shared_load", "issue_load", "fp32_load",
+        "fp64_load", "fp16_load", "int_load", "sfu_load",    "tensor_load"};
+    record_text(record, "limiter", limiter_names[bottleneck->limiter]);
+    for (enum gpu_unit unit = 0; unit < UNIT_COUNT; unit++)
+        record_real(record, loads[unit], bottleneck->loads.busy[unit]);
+}
+
+void record_place(struct record *record, const struct report_line *place) {
+    bool has_line = place && place->file;
+    record_text(record, "file", has_line ? place->file->path : NULL);
+    record_whole(record, "line", has_line ? place->line : UNKNOWN);
+    record_whole(record, "offset", place ? place->offset : UNKNOWN);
+    record_text(record, "opcode", place && *place->opcode ? place->opcode : NULL);
+}
+
+void record_missing_passes(struct record *record, const struct report *report,
+                           const struct counts *counts) {
+    record->missing = missing_passes(report, counts);
+    record_text(record, "missing_passes", *record->missing.text ? record->missing.text : NULL);
+}
+
 void record_figures(struct record *record, const struct work *work, const enum metric_id *figures,
                     size_t count) {
     *record->partial = '\0';

@@ -15,6 +15,13 @@ void record_doubts(struct record *record, const struct work *work);
 /* Every metric, the gaps and the verdict. */
 void record_work(struct record *record, const struct work *work, const struct verdict *verdict);
 void record_verdict(struct record *record, const struct verdict *verdict);
+/* The limiter, and each unit's load. */
+void record_bottleneck(struct record *record, const struct bottleneck *bottleneck);
+/* Its file, line, offset and opcode. `place` may be NULL. */
+void record_place(struct record *record, const struct report_line *place);
+/* Why passes gave nothing. Both may be NULL. */
+void record_missing_passes(struct record *record, const struct report *report,
+                           const struct counts *counts);
 /* FLOPs, integer operations and unique bytes: of some work, or of a launch, counted or not. */
 void record_main_figures(struct record *record, const struct work *work);
 void record_one_launch(struct record *record, const struct counts *counts);

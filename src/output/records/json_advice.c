@@ -2,6 +2,7 @@
 #include "output/records/json_advice.h"
 
 #include "output/advice_words.h"
+#include "output/records/figures.h"
 #include "output/records/json.h"
 
 static void write_activity(FILE *out, const struct activity *activity) {
@@ -46,6 +47,7 @@ static void write_advice(FILE *out, const struct profile *profile, const struct 
     record_whole(&record, "kernel", advice->row ? advice->row - profile->kernels.items : UNKNOWN);
     record_text(&record, "short_name", advice->row ? advice->row->names->short_name : NULL);
     record_whole(&record, "launches", advice->launches ? advice->launches : UNKNOWN);
+    record_place(&record, advice->spot.heat ? &advice->spot.place : NULL);
     record_text(&record, "title", words.title);
     record_text(&record, "evidence", words.evidence);
     record_text(&record, "remedy", words.remedy);

@@ -1,3 +1,4 @@
+#include "output/diff_cause.h"
 #include "output/diff_formats.h"
 #include "output/records/figures.h"
 #include "output/records/json.h"
@@ -15,6 +16,9 @@ static void write_side(FILE *out, const struct diff_side *side) {
         record_text(&record, "mangled_name", side->row->kernel->mangled);
         record_text(&record, "code_hash", side->row->kernel->code_hash);
         record_whole(&record, "median_ns", side->row->timing.median_ns);
+        enum limiter limiter = side->row->bottleneck.limiter;
+        record_text(&record, "limiter", limiter_names[limiter]);
+        record_text(&record, "limiter_title", limiter ? limiter_title(limiter) : NULL);
     }
     record_whole(&record, "launches", side->launches);
     record_whole(&record, "counted_launches", side->work.counted);
@@ -31,11 +35,13 @@ static void write_row(FILE *out, const struct diff_row *row) {
     static const char *const pairings[] = {[PAIRED_BY_CODE] = "code", [PAIRED_BY_NAME] = "name"};
     const struct kernel_row *kernel = row->sides[SIDE_AFTER].row;
     kernel = kernel ? kernel : row->sides[SIDE_BEFORE].row;
+    struct sentences cause = diff_cause(row);
     struct record record = {0};
     if (kernel) {
         record_text(&record, "short_name", row->name);
         record_text(&record, "name", kernel->names->name);
         record_text(&record, "paired_by", pairings[row->pairing]);
+        record_text(&record, "cause", *cause.text ? cause.text : NULL);
     }
     record_text(&record, "change", change_words[row->change]);
     record_real(&record, "time_change", row->time_change);

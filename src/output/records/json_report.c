@@ -26,6 +26,7 @@ static void write_run(FILE *out, const struct profile *profile) {
     record_whole(&record, "kernel_time_ns", profile->kernel_ns);
     record_real(&record, "counted_time_share",
                 profile->coverage.whole_ns / as_real(profile->kernel_ns));
+    record_real(&record, "diagnosed_time_share", profile->diagnosed_share);
     fputs("\"run\": ", out);
     json_open_object(out, &record);
     fputc('}', out);
@@ -97,6 +98,15 @@ static void write_context(FILE *out, const struct report *report) {
     fputc(']', out);
 }
 
+static void write_provenance(FILE *out) {
+    struct record record = {0};
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
+        record_text(&record, metric_name(metric), metric_origin_names[metric_origin_of(metric)]);
+    fputs(",\n\"provenance\": ", out);
+    json_open_object(out, &record);
+    fputc('}', out);
+}
+
 static void write_events(FILE *out, const event_rows *rows, enum event_table kind) {
     static const char *const names[EVENT_TABLE_COUNT] = {"transfers", "calls", "ranges"};
     struct record record = {0};
@@ -142,6 +152,7 @@ bool output_json(const struct profile *profile, struct view view, FILE *out, str
     write_run(out, profile);
     write_context(out, profile->report);
     json_write_power(out, profile);
+    write_provenance(out);
     for (enum event_table kind = 0; kind < EVENT_TABLE_COUNT; kind++)
         if (kind != EVENTS_RANGES || view.by != BY_RANGE)
             write_events(out, &profile->events[kind], kind);

@@ -1,6 +1,7 @@
 /* A row of CSV or an object of JSON, as named fields. */
 #pragma once
 
+#include "output/limiter_words.h"
 #include "store/report.h"
 #include "store/words.h"
 
@@ -20,13 +21,14 @@ struct record_field {
 };
 
 enum {
-    RECORD_MAX_FIELDS = METRIC_COUNT + 64
+    RECORD_MAX_FIELDS = METRIC_COUNT + 96
 };
 
 struct record {
     size_t count;
     struct record_field fields[RECORD_MAX_FIELDS];
     char partial[WORDS_SIZE], gaps[WORDS_SIZE];
+    struct sentences evidence, occupancy, missing;
     /* If `report` is set, a field for each of its hardware metrics follows the others. */
     const struct report *report;
     const double *readings; /* NULL: all are unknown */

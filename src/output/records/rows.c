@@ -1,5 +1,6 @@
 #include "output/records/rows.h"
 
+#include "analysis/advice.h"
 #include "output/records/figures.h"
 #include "output/records/line_records.h"
 #include "output/records/range_records.h"
@@ -13,7 +14,20 @@ static void add_identity(struct record *record, const struct report_kernel *kern
     record_whole(record, "device", device);
 }
 
-static void describe_kernel(struct record *record, const struct kernel_row *row, int64_t device) {
+static void add_limiter_words(struct record *record, const struct kernel_row *row) {
+    enum limiter limiter = row->bottleneck.limiter;
+    if (limiter)
+        record->evidence = limiter_evidence(limiter, row->typical, row->device);
+    record_text(record, "limiter_title", limiter ? limiter_title(limiter) : NULL);
+    record_text(record, "limiter_evidence", limiter ? record->evidence.text : NULL);
+    record->occupancy =
+        row->typical ? occupancy_evidence(row->typical, row->device) : (struct sentences){""};
+    record_text(record, "occupancy_evidence",
+                *record->occupancy.text ? record->occupancy.text : NULL);
+}
+
+static void describe_kernel(struct record *record, const struct kernel_row *row, int64_t device,
+                            double best_saving_ns) {
     const struct refusal *commonest = NULL;
     VEC_EACH (refusal, &row->refusals)
         if (!commonest || refusal->launches > commonest->launches)
@@ -30,12 +44,17 @@ static void describe_kernel(struct record *record, const struct kernel_row *row,
     record_text(record, "reason", commonest ? commonest->reason : NULL);
     record_whole(record, "saving_ns", as_whole(row->saving_ns));
     record_occupancy(record, row->variants.count ? row->variants.items->shape : NULL, row->device);
+    record_whole(record, "best_saving_ns", as_whole(best_saving_ns));
+    record_bottleneck(record, &row->bottleneck);
+    add_limiter_words(record, row);
+    record_missing_passes(record, record->report, row->typical ? row->typical->batch.counts : NULL);
 }
 
 static void describe_launch(struct record *record, const struct report_launch *launch,
                             const struct kernel_names *names, int64_t device, int64_t position) {
     struct work work = work_of_launch(launch);
     struct verdict verdict = verdict_of(&work, launch->device);
+    struct bottleneck bottleneck = bottleneck_of_launch(&work, launch);
     record->count = 0;
     record_whole(record, "launch", position);
     add_identity(record, launch->kernel, names, device);
@@ -52,6 +71,8 @@ static void describe_launch(struct record *record, const struct report_launch *l
     record_work(record, &work, &verdict);
     record_text(record, "reason", launch->reason);
     record_occupancy(record, launch->shape, launch->device);
+    record_bottleneck(record, &bottleneck);
+    record_missing_passes(record, record->report, launch->counts);
 }
 
 void record_blank(struct record *record, const struct report *report, enum grouping by) {
@@ -64,7 +85,7 @@ void record_blank(struct record *record, const struct report *report, enum group
     else if (by == BY_RANGE || by == BY_OPERATOR)
         ranges_blank_record(record, by);
     else
-        describe_kernel(record, &(struct kernel_row){.kernel = &kernel, .names = &names}, 0);
+        describe_kernel(record, &(struct kernel_row){.kernel = &kernel, .names = &names}, 0, 0);
     record->report = by == BY_LAUNCH || by == BY_KERNEL ? report : NULL;
 }
 
@@ -96,16 +117,23 @@ bool records_write(const struct profile *profile, enum grouping by, record_write
         return lines_write_records(profile, write, out, error);
     if (by == BY_RANGE || by == BY_OPERATOR)
         return ranges_write_records(profile, by, write, out, error);
+    struct advice_list advice;
+    if (!advice_make(profile, &advice, error))
+        return false;
     double *means = calloc(profile->report->metrics.count + 1, sizeof *means);
-    if (!means)
+    if (!means) {
+        advice_free(&advice);
         return FAIL_NO_MEMORY(error);
+    }
     stream.record.readings = means;
     VEC_EACH (row, &profile->kernels) {
-        describe_kernel(&stream.record, row, profile_device_number(profile, row->device));
+        describe_kernel(&stream.record, row, profile_device_number(profile, row->device),
+                        advice_best_saving(&advice, row));
         for (size_t i = 0; i < profile->report->metrics.count; i++)
             means[i] = measured_mean(row->measured, i);
         write(out, &stream.record, stream.position++);
     }
     free(means);
+    advice_free(&advice);
     return true;
 }

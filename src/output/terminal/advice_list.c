@@ -1,5 +1,6 @@
 /* A paragraph for each rule that holds, on its largest case; the others are only named. */
 #include "output/advice_words.h"
+#include "output/kernel_advice.h"
 #include "output/terminal/parts.h"
 #include "text/units.h"
 
@@ -22,8 +23,10 @@ static void print_case(struct page *page, const struct profile *profile,
     struct advice_words words = advice_words(advice);
     struct units room;
     bool has_subject = advice->row || profile->report->devices.count > 1;
-    page_print(page, "%s%s%s (about %s at stake)", words.title, has_subject ? ": " : "",
+    page_print(page, "%s%s%s%s%s (about %s at stake)", words.title, has_subject ? ": " : "",
                has_subject ? subject_of(profile, advice, &room) : "",
+               advice->spot.heat ? " at " : "",
+               advice->spot.heat ? place_in_words(&advice->spot.place).text : "",
                units_time(advice->stake_ns).text);
     page_print(page, "  %s", words.evidence);
     page_print(page, "  %s", words.remedy);
@@ -86,7 +89,8 @@ bool text_advice(struct page *page, const struct profile *profile, bool all_rows
     struct advice_list list;
     if (!advice_make(profile, &list, error))
         return false;
-    print_activity(page, &profile->activity);
+    if (!profile->is_narrowed)
+        print_activity(page, &profile->activity);
     print_advice(page, profile, &list, all_rows);
     advice_free(&list);
     return true;

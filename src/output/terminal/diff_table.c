@@ -1,3 +1,4 @@
+#include "output/diff_cause.h"
 #include "output/diff_formats.h"
 #include "output/wording.h"
 #include "text/page.h"
@@ -5,7 +6,8 @@
 #include <math.h>
 
 enum {
-    TOP_ROWS = 20
+    TOP_ROWS = 20,
+    TOP_CAUSES = 8,
 };
 
 static struct units signed_percent(double change) {
@@ -85,6 +87,18 @@ static void print_table(struct page *page, const struct diff *diff, bool all_row
     table_print(&table);
 }
 
+static void print_causes(struct page *page, const struct diff *diff, bool all_rows) {
+    size_t told = 0;
+    VEC_EACH (row, &diff->rows) {
+        struct sentences cause = diff_cause(row);
+        if (!*cause.text || (told >= TOP_CAUSES && !all_rows && !row->regressed))
+            continue;
+        if (!told++)
+            fputc('\n', page->out);
+        page_print(page, "%s: %s", row->name, cause.text);
+    }
+}
+
 static void print_verdict(struct page *page, const struct diff *diff) {
     int64_t regressed = 0;
     VEC_EACH (row, &diff->rows)
@@ -110,6 +124,7 @@ bool output_diff_text(const struct diff *diff, bool all_rows, FILE *out, struct 
                         command ? command : "unknown command");
     }
     print_table(&page, diff, all_rows);
+    print_causes(&page, diff, all_rows);
     fputc('\n', out);
     page_print(&page, "Before and After are total times. Change leaves out stray slow launches.");
     VEC_EACH (note, &diff->notes)

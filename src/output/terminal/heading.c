@@ -76,6 +76,15 @@ void text_heading(struct page *page, const struct profile *profile) {
     print_run(page, &profile->report->run);
     VEC_EACH (device, &profile->report->devices)
         print_device(page, profile, device);
+    if (profile->is_narrowed)
+        page_print(
+            page, "These are the chosen launches, which take %s of all kernels' time.",
+            units_percent(as_real(profile->kernel_ns) / as_real(profile->run_kernel_ns)).text);
+    if (profile->has_diagnosis && profile->kernel_ns > 0)
+        page_print(page,
+                   "Diagnosis: %s of the kernels' time has a limiter, from exact counts, measured "
+                   "waits and modelled caches",
+                   units_percent(profile->diagnosed_share).text);
     if (!profile->launches && !profile->report->devices.count)
         page_print(page, "No kernel launch was recorded.");
 }

@@ -1,5 +1,6 @@
 /* The summary tables. */
 #include "output/formats.h"
+#include "output/limiter_words.h"
 #include "output/terminal/parts.h"
 #include "output/wording.h"
 
@@ -36,7 +37,7 @@ static void add_spread(struct table *table, const struct timing *timing) {
     table_add(table, "%s", TIME(timing->max_ns));
 }
 
-static void add_roofline(struct table *table, const struct kernel_row *row) {
+static void add_roofline(struct table *table, const struct kernel_row *row, bool has_limiters) {
     const struct work *work = &row->work;
     table_add(table, "%s", wording_total(work, METRIC_FLOPS, "").text);
     table_add(table, "%s",
@@ -45,8 +46,11 @@ static void add_roofline(struct table *table, const struct kernel_row *row) {
     table_add(table, "%s", wording_total(work, METRIC_UNIQUE_BYTES, "B").text);
     table_add(table, "%s", units_ratio(work_value(work, METRIC_INTENSITY)).text);
     table_add(table, "%s", units_scaled(work_value(work, METRIC_FLOP_RATE), "").text);
-    table_add(table, "%s", wording_bound(&row->verdict).text);
-    table_add(table, "%s", wording_share(&row->verdict).text);
+    table_add(table, "%s",
+              (has_limiters ? wording_nearest_roof : wording_bound)(&row->verdict).text);
+    table_add(table, "%s",
+              has_limiters ? limiter_title(row->bottleneck.limiter)
+                           : wording_share(&row->verdict).text);
 }
 
 static void add_other_kernels(struct table *table, const struct profile *profile, size_t shown) {
@@ -76,22 +80,24 @@ static void add_other_kernels(struct table *table, const struct profile *profile
     }
 
 static void print_kernels(struct page *page, const struct profile *profile, size_t shown) {
+    bool has_limiters = profile->has_diagnosis;
     struct table times = {.page = page, .columns = {KERNEL_COLUMNS, SPREAD_COLUMNS}};
-    struct table roofline = {.page = page,
-                             .columns = {KERNEL_COLUMNS,
-                                         {.title = "FLOPs"},
-                                         {.title = "Int ops", .when_given = true},
-                                         {.title = "Bytes"},
-                                         {.title = "FLOP/B"},
-                                         {.title = "FLOP/s", .spare = 1},
-                                         {.title = "Bound", .left = true},
-                                         {.title = "Roof"}}};
+    struct table roofline = {
+        .page = page,
+        .columns = {KERNEL_COLUMNS,
+                    {.title = "FLOPs"},
+                    {.title = "Int ops", .when_given = true},
+                    {.title = "Bytes"},
+                    {.title = "FLOP/B", .spare = has_limiters},
+                    {.title = "FLOP/s", .spare = has_limiters ? 3 : 1},
+                    {.title = has_limiters ? "Roof" : "Bound", .left = true},
+                    {.title = has_limiters ? "Limiter" : "Roof", .left = has_limiters}}};
     struct table *table = profile->counted ? &roofline : &times;
     for (size_t i = 0; i < shown; i++) {
         const struct kernel_row *row = &profile->kernels.items[i];
         add_kernel_start(table, profile, row);
         if (profile->counted)
-            add_roofline(table, row);
+            add_roofline(table, row, has_limiters);
         else
             add_spread(table, &row->timing);
     }
@@ -155,7 +161,22 @@ static struct marks marks_of_kernels(const struct profile *profile, size_t shown
         marks_add_verdict(&marks, &row->verdict);
         marks_add_totals(&marks, &row->work);
     }
+    marks.none &= !profile->has_diagnosis;
+    marks.unknown &= !profile->has_diagnosis;
     return marks;
+}
+
+static bool print_pages(struct page *page, const struct profile *profile, struct view view,
+                        struct error *error) {
+    if (profile->kernels.count > 1 && !view.all_rows) {
+        fputc('\n', page->out);
+        page_print(page, "For a kernel's page, name it alone, or add --all for the page of each.");
+        return true;
+    }
+    VEC_EACH (row, &profile->kernels)
+        if (!text_kernel_page(page, profile, row, view.all_rows, error))
+            return false;
+    return true;
 }
 
 static bool print_summary(struct page *page, const struct profile *profile, struct view view,
@@ -164,10 +185,12 @@ static bool print_summary(struct page *page, const struct profile *profile, stru
     struct marks marks = marks_of_kernels(profile, shown);
     print_kernels(page, profile, shown);
     text_measured(page, profile, shown);
+    if (view.has_pages && !print_pages(page, profile, view, error))
+        return false;
     if (profile->has_operators && !text_top_operators(page, profile, &marks, error))
         return false;
     /* A roofline is about kernels, and its notes should stand right under them. */
-    if (!profile->counted || view.all_rows)
+    if (!profile->is_narrowed && (!profile->counted || view.all_rows))
         for (enum event_table kind = 0; kind < EVENT_TABLE_COUNT; kind++)
             print_events(page, profile, kind, view);
     text_notes(page, profile, marks, view.all_rows);

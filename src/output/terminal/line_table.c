@@ -1,10 +1,13 @@
 /* Each kernel's work by source line, with the source last so that a narrow page cuts only that. */
 #include "analysis/line_work.h"
+#include "output/kernel_advice.h"
 #include "output/terminal/parts.h"
 #include "output/wording.h"
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
+#include <sys/param.h>
 
 enum {
     COLUMN_WIDTH = 11,
@@ -30,9 +33,12 @@ static double amount(const struct work *work, size_t column) {
            (other == NO_FIGURE ? 0 : work_total(work, other));
 }
 
-/* A bit for each column in which `work` has something. */
-static unsigned columns_used(const struct work *work) {
-    unsigned used = 0;
+static const unsigned TIME_USED = 1 << COUNT_OF(columns);
+
+/* A bit for each column in which the line has something. */
+static unsigned columns_used(const struct line_row *row) {
+    const struct work *work = &row->work;
+    unsigned used = row->warp_time_share >= 0.005 ? TIME_USED : 0;
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         used |= (amount(work, i) > 0) << i;
     return used;
@@ -60,7 +66,11 @@ static struct units cell(const struct line_row *row, size_t column) {
 
 static void print_cells(struct page *page, const char *line, const struct line_row *row,
                         unsigned used, const char *source) {
-    char cells[COUNT_OF(columns) * sizeof(struct units)] = "", *end = cells;
+    char cells[(COUNT_OF(columns) + 2) * sizeof(struct units)] = "", *end = cells;
+    if (used & TIME_USED)
+        end +=
+            sprintf(end, "%*s%5s", COLUMN_WIDTH - 1, row ? units_time(row->time_ns).text : "Time",
+                    row ? units_percent(row->warp_time_share).text : "%");
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         if (used >> i & 1)
             end += sprintf(end, "%*s", COLUMN_WIDTH, row ? cell(row, i).text : columns[i].title);
@@ -78,21 +88,66 @@ static void print_row(struct page *page, const struct line_row *row, unsigned us
         print_cells(page, "-", row, used, "(code without a line)");
 }
 
+static void print_title(struct page *page, const struct kernel_row *kernel, int64_t launches,
+                        int64_t varying) {
+    struct units part = {""};
+    if (launches < kernel->timing.count)
+        part = units_format("%s of its ", units_count(launches).text);
+    fputc('\n', page->out);
+    page_print(page, "%s (%s of the kernels' time), summed over %s%s%s", kernel->names->short_name,
+               units_percent(kernel->time_share).text, varying ? "~" : "", part.text,
+               units_plural(kernel->timing.count, "launch", "launches").text);
+}
+
+static const char *longest_wait(const struct counts *counts) {
+    const char *title = "";
+    double longest = 0;
+    for (enum wait_cause cause = 0; cause < WAIT_COUNT; cause++) {
+        if (counts_total(counts, METRIC_MEMORY_WAITS + cause) > longest) {
+            longest = counts_total(counts, METRIC_MEMORY_WAITS + cause);
+            title = wait_title(cause);
+        }
+    }
+    return title;
+}
+
+void text_hot_spots(struct page *page, const hot_spots *spots) {
+    bool is_timed = !isnan(counts_total(&spots->items->place.counts, METRIC_WARP_CYCLES));
+    int width = 0, wait_width = is_timed ? 17 : 0;
+    VEC_EACH (spot, spots)
+        width = MAX(width, (int)strlen(place_in_words(&spot->place).text));
+    page_print_line(page, "%12s  %-*s%s", is_timed ? "Warp time" : "Instructions", wait_width,
+                    is_timed ? "Mostly waits for" : "", is_timed ? " Place" : "Place");
+    VEC_EACH (spot, spots) {
+        char source[LONGEST_SOURCE];
+        flatten(line_text(spot->place.file, spot->place.line), source);
+        page_print_line(page, "%12s  %-*s%-*s%s", units_percent(spot->share).text,
+                        wait_width + is_timed, longest_wait(&spot->place.counts),
+                        *source ? width + 2 : 0, place_in_words(&spot->place).text, source);
+    }
+}
+
+static bool print_instructions(struct page *page, const struct profile *profile,
+                               const struct kernel_row *kernel, struct error *error) {
+    hot_spots spots = {0};
+    bool done = lines_stand_ins(profile, kernel, &spots, error);
+    if (done && spots.count) {
+        print_title(page, kernel, kernel->typical->batch.launches, kernel->typical->batch.varying);
+        text_hot_spots(page, &spots);
+    }
+    VEC_FREE(&spots);
+    return done;
+}
+
 static void print_kernel(struct page *page, const struct kernel_row *kernel,
                          const struct kernel_lines *lines) {
     const struct report_file *file = NULL;
     unsigned used = 0;
     VEC_EACH (row, &lines->rows)
-        used |= columns_used(&row->work);
-    struct units part = {""};
-    if (lines->launches < kernel->timing.count)
-        part = units_format("%s of its ", units_count(lines->launches).text);
-    fputc('\n', page->out);
-    page_print(page, "%s (%s of the kernels' time), summed over %s%s%s", kernel->names->short_name,
-               units_percent(kernel->time_share).text, lines->varying ? "~" : "", part.text,
-               units_plural(kernel->timing.count, "launch", "launches").text);
+        used |= columns_used(row);
+    print_title(page, kernel, lines->launches, lines->varying);
     VEC_EACH (row, &lines->rows) {
-        if (!columns_used(&row->work))
+        if (!columns_used(row))
             continue;
         if (row->file != file) {
             page_print(page, "%s%s", row->file->path,
@@ -115,7 +170,8 @@ bool text_lines(struct page *page, const struct profile *profile, struct error *
     struct marks marks = {0};
     VEC_EACH (kernel, &profile->kernels) {
         struct kernel_lines lines;
-        if (!lines_of(profile, kernel, &lines, error))
+        if (!print_instructions(page, profile, kernel, error) ||
+            !lines_of(profile, kernel, &lines, error))
             return false;
         if (lines.rows.count)
             print_kernel(page, kernel, &lines);

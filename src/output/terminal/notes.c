@@ -1,3 +1,5 @@
+#include "base/hash.h"
+#include "output/limiter_words.h"
 #include "output/terminal/parts.h"
 #include "output/wording.h"
 #include "store/words.h"
@@ -138,6 +140,45 @@ static void print_uncounted(struct notes *notes) {
         page_print(notes->page, "  (%zu more; see --all)", seen - notes->limit);
 }
 
+struct lack {
+    const struct kernel_row *first;
+    int64_t kernels, time_ns;
+};
+
+/* Kernels with the same reasons stand together, as a run's small kernels all have one. */
+static void print_missing_passes(struct notes *notes) {
+    const struct profile *profile = notes->profile;
+    struct map positions = {0};
+    VEC(struct lack) lacks = {0};
+    VEC_EACH (row, &profile->kernels) {
+        struct sentences missing = missing_passes(profile->report, row->typical->batch.counts);
+        if (!*missing.text)
+            continue;
+        ptrdiff_t position = map_position(&positions, hash_text(missing.text));
+        if (position < 0 ||
+            ((size_t)position == lacks.count && !VEC_PUSH(&lacks, (struct lack){row}))) {
+            notes->page->out_of_memory = true;
+            break;
+        }
+        lacks.items[position].kernels++;
+        add_known(&lacks.items[position].time_ns, row->timing.total_ns);
+    }
+    if (lacks.count)
+        page_print(note(notes), "Passes that did not run:");
+    for (size_t i = 0; i < lacks.count && i < notes->limit; i++) {
+        const struct lack *lack = &lacks.items[i];
+        page_print(notes->page, "  %s%s, %s of the time: %s", lack->first->names->short_name,
+                   lack->kernels > 1 ? units_format(" and %" PRId64 " more", lack->kernels - 1).text
+                                     : "",
+                   percent_of_time(profile, lack->time_ns).text,
+                   missing_passes(profile->report, lack->first->typical->batch.counts).text);
+    }
+    if (lacks.count > notes->limit)
+        page_print(notes->page, "  (%zu more; see --all)", lacks.count - notes->limit);
+    VEC_FREE(&lacks);
+    map_free(&positions);
+}
+
 static void print_roof_problems(struct notes *notes, const struct report_device *device) {
     const char *name = wording_device(device);
     uint32_t needed = 0, measured = 0;
@@ -193,6 +234,7 @@ void text_notes(struct page *page, const struct profile *profile, struct marks m
         print_gaps(&notes);
         print_marks(&notes, marks);
         print_uncounted(&notes);
+        print_missing_passes(&notes);
         VEC_EACH (device, &profile->report->devices)
             print_roof_problems(&notes, device);
     }

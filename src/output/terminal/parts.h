@@ -1,6 +1,7 @@
 /* The parts of the text format that lie outside kernel_table.c. */
 #pragma once
 
+#include "analysis/hot_spots.h"
 #include "output/formats.h"
 #include "text/page.h"
 
@@ -22,6 +23,13 @@ bool text_launches(struct page *page, const struct profile *profile, struct erro
 
 /* A table of source lines for each kernel that has them. */
 bool text_lines(struct page *page, const struct profile *profile, struct error *error);
+
+/* A row for each, of which there is at least one. */
+void text_hot_spots(struct page *page, const hot_spots *spots);
+
+/* All that is known of one kernel, but for its advice. */
+bool text_kernel_page(struct page *page, const struct profile *profile,
+                      const struct kernel_row *row, bool all_rows, struct error *error);
 
 /* The marks that the tables use, for the notes to explain. */
 struct marks {
