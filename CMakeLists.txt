@@ -35,7 +35,7 @@ set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 include(cmake/Helpers.cmake)
 
-foreach(layer base metrics text cuda elf sass probes spool count preload agent gpu store locate run ingest analysis output console peers doctor cli)
+foreach(layer base metrics text cuda elf sass probes ptx spool count preload agent gpu store locate run ingest analysis output console peers doctor cli)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(examples)

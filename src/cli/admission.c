@@ -90,3 +90,10 @@ void admission_record(const admission *models, struct recording *recording) {
                            self_test_describe(&model->test, &used->device).message);
     }
 }
+
+bool admission_read_count_from(struct target *target, const char *value, struct error *error) {
+    static const char *const sources[] = {"auto", COUNT_FROM_SASS, COUNT_FROM_PTX, NULL};
+    int chosen = value ? options_choose("count-from", value, sources, error) : 0;
+    target->count_from = chosen > 0 ? sources[chosen] : NULL;
+    return chosen >= 0;
+}

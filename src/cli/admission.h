@@ -28,3 +28,8 @@ const char *admission_refusal(const admission *models, const struct recording *r
 
 /* Stores how each GPU that was used has been checked, and warns of those that got times only. */
 void admission_record(const admission *models, struct recording *recording);
+
+#define COUNT_FROM_OPTION                                                                          \
+    { "count-from", 0, "auto|sass|ptx", "rewrite machine code, or PTX" }
+/* `value` may be NULL. */
+bool admission_read_count_from(struct target *target, const char *value, struct error *error);

@@ -17,6 +17,7 @@
 enum {
     OPTION_EVERY_LAUNCH = PROFILING_OPTION_COUNT,
     OPTION_COLLECT,
+    OPTION_COUNT_FROM,
     OPTION_VERIFY,
     OPTION_REPLAY,
     OPTION_COUNTED_LOG,
@@ -33,6 +34,7 @@ static const struct option_spec specs[] = {
     [OPTION_EVERY_LAUNCH] = {"every-launch", 0, NULL, "count each launch, so that none inherits"},
     [OPTION_COLLECT] = {"collect", 0, "PASS,...",
                         "only these: work,instructions,banks,clock,cache"},
+    [OPTION_COUNT_FROM] = COUNT_FROM_OPTION,
     [OPTION_VERIFY] = {"verify", 0, NULL, "check that counting copies write what originals do"},
     [OPTION_REPLAY] = {"replay", 0, "kernel|application",
                        "application: time one run and count a second"},
@@ -206,6 +208,8 @@ static bool read_options(struct profiling_options *options, const struct argumen
     if (values[OPTION_COLLECT] && !check_passes(values[OPTION_COLLECT], error))
         return false;
     options->target.passes = values[OPTION_COLLECT];
+    if (!admission_read_count_from(&options->target, values[OPTION_COUNT_FROM], error))
+        return false;
     options->runs_twice = twice;
     options->counted_log = values[OPTION_COUNTED_LOG];
     options->reads_counters = values[OPTION_COUNTERS];

@@ -8,6 +8,7 @@
 enum {
     OPTION_BACKEND,
     OPTION_CUPTI,
+    OPTION_COUNT_FROM,
     OPTION_AS_PROGRAM,
     OPTION_BORROW,
 };
@@ -15,6 +16,7 @@ enum {
 static const struct option_spec options[] = {
     [OPTION_BACKEND] = BACKEND_OPTION,
     [OPTION_CUPTI] = CUPTI_OPTION,
+    [OPTION_COUNT_FROM] = COUNT_FROM_OPTION,
     [OPTION_AS_PROGRAM] = {SELF_TEST_PROGRAM_OPTION, 0, "N",
                            "be the program that the test profiles, on GPU N"},
     [OPTION_BORROW] = {SELF_TEST_BORROW_OPTION, 0, NULL,
@@ -77,7 +79,9 @@ static int run_self_test(const struct arguments *arguments) {
         return EXIT_MISUSE;
     }
     struct backend_request backend;
+    struct target target = {.program = "/proc/self/exe"};
     if (!self_test_check_variable(&error) ||
+        !admission_read_count_from(&target, arguments->values[OPTION_COUNT_FROM], &error) ||
         !backend_read(&backend, arguments->values[OPTION_BACKEND], arguments->values[OPTION_CUPTI],
                       &error)) {
         say("%s", error.message);
@@ -85,7 +89,6 @@ static int run_self_test(const struct arguments *arguments) {
     }
     if (arguments->values[OPTION_AS_PROGRAM])
         return be_the_program(arguments);
-    struct target target = {.program = "/proc/self/exe"};
     struct device_list list;
     signals_take_over();
     bool passed = prepare(&target, &list, &backend) && test_all(&target, &list);

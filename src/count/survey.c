@@ -1,5 +1,7 @@
 #include "count/survey.h"
 
+#include "ptx/dataflow.h"
+#include "ptx/polling.h"
 #include "sass/architectures.h"
 
 #include <string.h>
@@ -169,4 +171,35 @@ bool survey_reaches_variable(const struct cubin *cubin, const struct cubin_kerne
         }
     }
     return false;
+}
+
+bool survey_ptx(const struct ptx_routines *routines, const struct cubin_kernel *kernel,
+                struct survey *survey, struct error *error) {
+    struct ptx_dataflow dataflow;
+    bool is_found = ptx_dataflow_find(routines, kernel, &dataflow, error);
+    *survey = (struct survey){
+        .study.steering = dataflow.steering,
+        .calls_have_effects = routines->prints || routines->allocates,
+        .may_store_constant_address = dataflow.steering.stores_constant_address,
+        .may_round_otherwise = dataflow.may_fuse,
+    };
+    VEC_EACH (statement, &routines->statements)
+        survey->study.has_unseen_writes |= statement->instruction.role == PTX_WRITES_SURFACE;
+    return is_found &&
+           (ptx_find_polling(routines, &survey->study.program) || FAIL_NO_MEMORY(error));
+}
+
+bool survey_ptx_may_wait(const struct ptx_routines *routines) {
+    struct sass_program program;
+    bool may_wait = !ptx_find_polling(routines, &program) || program.may_spin;
+    sass_program_clear(&program);
+    return may_wait;
+}
+
+const char *survey_bars_standing_in(const struct survey *survey) {
+    if (survey->may_store_constant_address)
+        return "it may store the address of a __constant__, which differs in a copy";
+    return survey->may_round_otherwise
+               ? "a copy made from its PTX might round otherwise, and could not be undone for sure"
+               : NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "elf/kernel.h"
+#include "ptx/routines.h"
 #include "sass/study.h"
 
 struct survey {
@@ -11,6 +12,7 @@ struct survey {
      * it, and leaves a gap in the counts if it does run. */
     bool calls_have_effects;
     bool may_store_constant_address; /* of a __constant__ of its module, which differs in a copy */
+    bool may_round_otherwise;        /* a copy is compiled anew, and may fuse other operations */
 };
 
 /* Clear `survey` afterwards, whatever the result. The error says why the kernel is refused. */
@@ -24,3 +26,11 @@ bool survey_may_wait(const struct cubin *cubin, const struct cubin_kernel *kerne
 /* Whether the kernel may take the address of a variable. */
 bool survey_reaches_variable(const struct cubin *cubin, const struct cubin_kernel *kernel,
                              const struct survey *survey, size_t symbol);
+
+/* The same two from PTX. Of the study, only the steering, the polling and the flags are filled. */
+bool survey_ptx(const struct ptx_routines *routines, const struct cubin_kernel *kernel,
+                struct survey *survey, struct error *error);
+bool survey_ptx_may_wait(const struct ptx_routines *routines);
+
+/* Why a copy's run must never do a launch's real work, or NULL. */
+const char *survey_bars_standing_in(const struct survey *survey);

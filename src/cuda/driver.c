@@ -80,6 +80,16 @@ static uint32_t attribute_of(const struct driver *driver, cu_device handle, int 
     return driver->cuDeviceGetAttribute(&value, attribute, handle) == CU_OK ? (uint32_t)value : 0;
 }
 
+uint32_t driver_current_attribute(const struct driver *driver, int attribute) {
+    cu_device handle;
+    return driver->cuCtxGetDevice(&handle) == CU_OK ? attribute_of(driver, handle, attribute) : 0;
+}
+
+unsigned driver_current_sm(const struct driver *driver) {
+    return 10 * driver_current_attribute(driver, CU_DEVICE_MAJOR) +
+           driver_current_attribute(driver, CU_DEVICE_MINOR);
+}
+
 bool driver_describe_device(const struct driver *driver, cu_device handle, struct device *device,
                             struct error *error) {
     size_t memory_bytes = 0;

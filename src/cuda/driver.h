@@ -109,6 +109,7 @@ struct cu_fill {
     X(CU_FUNCTION_STATIC_SHARED, 1, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)                           \
     X(CU_FUNCTION_LOCAL, 3, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)                                    \
     X(CU_FUNCTION_REGISTERS, 4, CU_FUNC_ATTRIBUTE_NUM_REGS)                                        \
+    X(CU_FUNCTION_VIRTUAL_SM, 5, CU_FUNC_ATTRIBUTE_PTX_VERSION)                                    \
     X(CU_FUNCTION_MAX_DYNAMIC_SHARED, 8, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)          \
     X(CU_FUNCTION_CARVEOUT, 9, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)                 \
     X(CU_FUNCTION_CLUSTER_X, 11, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH)                         \
@@ -301,6 +302,10 @@ bool driver_check(const struct driver *driver, cu_result result, const char *wha
 
 bool driver_describe_device(const struct driver *driver, cu_device handle, struct device *device,
                             struct error *error);
+
+/* Of the current context's GPU. 0 if there is none, or the driver does not know the attribute. */
+uint32_t driver_current_attribute(const struct driver *driver, int attribute);
+unsigned driver_current_sm(const struct driver *driver);
 
 /* Compiles PTX in the current context. The error quotes the compiler. */
 bool driver_load_ptx(const struct driver *driver, const char *ptx, cu_module *module,

@@ -174,6 +174,7 @@ struct choice {
     uint32_t sm;
     uint64_t rank; /* 0 until something suits */
     struct fatbin_part *part;
+    const struct gpu_target *only; /* or NULL */
 };
 
 static void consider(void *context, const struct entry *entry, const uint8_t *payload) {
@@ -185,15 +186,28 @@ static void consider(void *context, const struct entry *entry, const uint8_t *pa
                            : entry->flags & FLAG_LZ4 ? PACKED_LZ4
                                                      : PACKED_NOT;
     if ((!target.is_ptx && entry->kind != KIND_CUBIN) || !suits(&target, choice->sm) ||
-        rank <= choice->rank || (packing && entry->packed_size > entry->payload_size))
+        (choice->only && compare_targets(&target, choice->only)) || rank <= choice->rank ||
+        (packing && entry->packed_size > entry->payload_size))
         return;
     choice->rank = rank;
-    *choice->part = (struct fatbin_part){
-        payload, packing ? entry->packed_size : entry->payload_size,
-        packing ? entry->unpacked_size : entry->payload_size, packing, target.is_ptx};
+    *choice->part = (struct fatbin_part){payload,
+                                         packing ? entry->packed_size : entry->payload_size,
+                                         packing ? entry->unpacked_size : entry->payload_size,
+                                         packing,
+                                         target.is_ptx,
+                                         target.variant};
 }
 
 bool fatbin_choose(const uint8_t *bytes, size_t size, uint32_t sm, struct fatbin_part *part) {
     struct choice choice = {sm, .part = part};
     return visit_containers(bytes, size, consider, &choice) && choice.rank;
+}
+
+bool fatbin_choose_ptx(const uint8_t *bytes, size_t size, uint32_t sm, uint32_t virtual_sm,
+                       struct fatbin_part *part) {
+    if (!fatbin_choose(bytes, size, sm, part))
+        return false;
+    struct gpu_target source = {virtual_sm, part->variant, .is_ptx = true};
+    struct choice choice = {sm, .part = part, .only = &source};
+    return part->is_ptx || (visit_containers(bytes, size, consider, &choice) && choice.rank);
 }

@@ -48,10 +48,18 @@ struct fatbin_part {
     size_t size, unpacked_size;
     enum packing packing;
     bool is_ptx;
+    char variant;
 };
 
 /* What the driver takes for a GPU: machine code before PTX, and the newest that suits it. */
 bool fatbin_choose(const uint8_t *bytes, size_t size, uint32_t sm, struct fatbin_part *part);
+
+/*
+ * The PTX that is, or was compiled to, what the driver takes. That code is for `virtual_sm`. PTX
+ * for any other may be another program, since sources test the architecture.
+ */
+bool fatbin_choose_ptx(const uint8_t *bytes, size_t size, uint32_t sm, uint32_t virtual_sm,
+                       struct fatbin_part *part);
 
 /* Of the container that starts here, by its own word. */
 size_t fatbin_size(const uint8_t *container);

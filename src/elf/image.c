@@ -56,24 +56,41 @@ static bool expand(const struct fatbin_part *part, uint8_t *to, size_t size) {
     return true;
 }
 
-bool image_unpack(const uint8_t *bytes, size_t size, uint32_t sm, struct unpacked_code *code,
-                  struct error *error) {
-    bool has_header = size >= SELFMAG;
-    struct fatbin_part part = {bytes, size, size,
-                               .is_ptx = !has_header || !has_magic(bytes, ELFMAG)};
-    *code = (struct unpacked_code){0};
-    if (has_header && has_magic(bytes, FATBIN_MAGIC) && !fatbin_choose(bytes, size, sm, &part))
-        return FAIL(error, "its fat binary is damaged, or has no code for sm_%u", sm);
-    if (MAX(part.size, part.unpacked_size) > MAX_UNPACKED_BYTES)
+static bool unpack(const struct fatbin_part *part, struct unpacked_code *code,
+                   struct error *error) {
+    if (MAX(part->size, part->unpacked_size) > MAX_UNPACKED_BYTES)
         return FAIL(error, "its code is larger than %d MiB", MAX_UNPACKED_BYTES >> 20);
-    uint8_t *unpacked = malloc(part.unpacked_size + 1);
+    uint8_t *unpacked = malloc(part->unpacked_size + 1);
     if (!unpacked)
         return FAIL_NO_MEMORY(error);
-    if (!expand(&part, unpacked, part.unpacked_size)) {
+    if (!expand(part, unpacked, part->unpacked_size)) {
         free(unpacked);
         return FAIL(error, "its packed code is damaged");
     }
-    unpacked[part.unpacked_size] = '\0';
-    *code = (struct unpacked_code){unpacked, part.unpacked_size, part.is_ptx};
+    unpacked[part->unpacked_size] = '\0';
+    *code = (struct unpacked_code){unpacked, part->unpacked_size, part->is_ptx};
     return true;
+}
+
+static bool is_kind(const uint8_t *bytes, size_t size, const char *magic) {
+    return size >= SELFMAG && has_magic(bytes, magic);
+}
+
+bool image_unpack(const uint8_t *bytes, size_t size, uint32_t sm, struct unpacked_code *code,
+                  struct error *error) {
+    struct fatbin_part part = {bytes, size, size, .is_ptx = !is_kind(bytes, size, ELFMAG)};
+    *code = (struct unpacked_code){0};
+    if (is_kind(bytes, size, FATBIN_MAGIC) && !fatbin_choose(bytes, size, sm, &part))
+        return FAIL(error, "its fat binary is damaged, or has no code for sm_%u", sm);
+    return unpack(&part, code, error);
+}
+
+bool image_unpack_ptx(const uint8_t *bytes, size_t size, uint32_t sm, uint32_t virtual_sm,
+                      struct unpacked_code *code, struct error *error) {
+    struct fatbin_part part = {bytes, size, size, .is_ptx = true};
+    *code = (struct unpacked_code){0};
+    if (is_kind(bytes, size, ELFMAG) || (is_kind(bytes, size, FATBIN_MAGIC) &&
+                                         !fatbin_choose_ptx(bytes, size, sm, virtual_sm, &part)))
+        return FAIL(error, "its binary carries no PTX for compute_%u", virtual_sm);
+    return unpack(&part, code, error);
 }

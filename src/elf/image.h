@@ -23,3 +23,7 @@ struct unpacked_code {
 /* The code that a GPU of architecture `sm` takes from an image. This trusts nothing. */
 bool image_unpack(const uint8_t *bytes, size_t size, uint32_t sm, struct unpacked_code *code,
                   struct error *error);
+
+/* The PTX behind that code, which was compiled for `virtual_sm`. */
+bool image_unpack_ptx(const uint8_t *bytes, size_t size, uint32_t sm, uint32_t virtual_sm,
+                      struct unpacked_code *code, struct error *error);

@@ -3,6 +3,7 @@
 #include "base/vec.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 extern const char self_test_ptx[], self_test_sm80_ptx[];
@@ -82,24 +83,24 @@ static void tensor_mixed(union known_word *data, uint32_t i) {
 #define ODD_TRIPS (62 * (2 + 4 + 6 + 8) + 2 + 4)
 
 const struct known_answer known_answers[] = {
-    {"add_one", self_test_ptx, 75, add_one,
+    {"add_one", self_test_ptx, 50, add_one,
      .counts = {[METRIC_FADD] = THREADS, COALESCED(READ, 4), COALESCED(WRITE, 4)}},
-    {"precisions", self_test_ptx, 75, precisions,
+    {"precisions", self_test_ptx, 61, precisions,
      .counts = {[METRIC_FADD] = THREADS, [METRIC_FMUL] = THREADS, [METRIC_FFMA] = 2 * THREADS,
                 [METRIC_DADD] = THREADS, [METRIC_DMUL] = THREADS, [METRIC_DFMA] = THREADS,
                 [METRIC_FP16_FLOPS] = 4 * THREADS, [METRIC_DP4A_OPS] = 8 * THREADS,
                 COALESCED(READ, 4), COALESCED(WRITE, 16)}},
-    {"divergent", self_test_ptx, 75, divergent,
+    {"divergent", self_test_ptx, 50, divergent,
      .counts = {[METRIC_FFMA] = ALL_TRIPS, [METRIC_FADD] = ODD_TRIPS,
                 BYTES(READ, 2000, 2016, 2016), BYTES(WRITE, 2000, 0, 2016)},
      .unchecked = {[METRIC_SECTOR_WRITE] = true}, /* the lanes need not meet again */
      .unguarded_fadd = ALL_TRIPS},
     /* The reads are the strided, the common, the guarded and the atomic one. */
-    {"scattered", self_test_ptx, 75, scattered,
+    {"scattered", self_test_ptx, 50, scattered,
      .counts = {BYTES(READ, (4 + 4 + 4) * THREADS + THREADS / 4, (32 + 4 + 8 + 4) * THREADS,
                       (32 + 0 + 8 + 4) * THREADS),
                 BYTES(WRITE, (4 + 2) * THREADS, (4 + 4) * THREADS, (4 + 4) * THREADS)}},
-    {"cooperating", self_test_ptx, 75, cooperating,
+    {"cooperating", self_test_ptx, 50, cooperating,
      .counts = {BYTES(READ, (4 + 2) * THREADS, (4 + 4) * THREADS, (4 + 4) * THREADS),
                 COALESCED(WRITE, 4)},
      /* A remainder may be worked out in floating point. */
@@ -117,6 +118,27 @@ bool known_answer_applies(const struct known_answer *answer, const struct device
                           const char *only) {
     return 10 * device->major + device->minor >= answer->least_sm &&
            (!only || !strcmp(only, answer->kernel));
+}
+
+static void blank_kernel(char *ptx, const char *kernel) {
+    char head[64];
+    snprintf(head, sizeof head, ".visible .entry %s(", kernel);
+    char *start = strstr(ptx, head), *end = start ? strstr(start, "\n}") : NULL;
+    if (end)
+        memset(start, ' ', end + strlen("\n}") - start);
+}
+
+char *known_ptx_for(const struct known_answer *answer, unsigned sm) {
+    static const char target[] = ".target sm_";
+    char *ptx = strdup(answer->ptx), *digits = ptx ? strstr(ptx, target) : NULL;
+    if (!digits || sm >= strtoul(digits += strlen(target), NULL, 10))
+        return ptx;
+    digits[0] = (char)('0' + sm / 10);
+    digits[1] = (char)('0' + sm % 10);
+    for (size_t i = 0; i < known_answer_count; i++)
+        if (known_answers[i].least_sm > sm)
+            blank_kernel(ptx, known_answers[i].kernel);
+    return ptx;
 }
 
 void known_data_fill(union known_word *data) {

@@ -38,6 +38,9 @@ extern const size_t known_answer_count;
 bool known_answer_applies(const struct known_answer *answer, const struct device *device,
                           const char *only);
 
+/* The answer's module, with only what a GPU of this architecture can run. To be freed; or NULL. */
+char *known_ptx_for(const struct known_answer *answer, unsigned sm);
+
 void known_data_fill(union known_word *data);
 
 /* Each error gives the figure seen and the one expected. */

@@ -3,6 +3,8 @@
 #include "cuda/driver.h"
 #include "gpu/known_answers.h"
 
+#include <stdlib.h>
+
 struct bench {
     struct driver driver;
     struct device device;
@@ -28,9 +30,14 @@ static bool open_bench(struct bench *bench, int ordinal, struct error *error) {
 static bool load_kernel(struct bench *bench, const struct known_answer *answer,
                         cu_function *function, struct error *error) {
     const struct driver *driver = &bench->driver;
-    if (bench->loaded_ptx != answer->ptx &&
-        !driver_load_ptx(driver, answer->ptx, &bench->module, error))
-        return false;
+    if (bench->loaded_ptx != answer->ptx) {
+        char *ptx = known_ptx_for(answer, driver_current_sm(driver));
+        bool loaded =
+            ptx ? driver_load_ptx(driver, ptx, &bench->module, error) : FAIL_NO_MEMORY(error);
+        free(ptx);
+        if (!loaded)
+            return false;
+    }
     bench->loaded_ptx = answer->ptx;
     return CU_TRY(driver, error, cuModuleGetFunction, function, bench->module, answer->kernel);
 }

@@ -20,6 +20,7 @@ enum counts_gap {
     GAP_OUTSIDE_ADDRESS = 1 << 2, /* an address lay outside every known allocation */
     GAP_NO_ROOM = 1 << 3,         /* the GPU had no memory left for the sector map */
     GAP_OUTSIDE_CALL = 1 << 4,    /* the kernel called separately compiled code */
+    GAP_FROM_PTX = 1 << 5,        /* its PTX was counted, not its machine code */
 };
 
 /* Zeroed, every value is exactly 0. It has no padding, so that its bytes can be hashed. */

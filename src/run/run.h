@@ -23,6 +23,7 @@ struct target {
     char *rules, *trusted_archs;          /* settings for the agent, or NULL */
     const char *metrics, *passes;         /* likewise */
     const char *capture_range, *captures; /* likewise */
+    const char *count_from;               /* likewise */
     struct window_plan window;
     bool start_paused, omits_calls;
     bool names_operators; /* --pytorch */

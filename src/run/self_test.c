@@ -7,6 +7,7 @@
 #include "run/self_test_run.h"
 #include "run/signals.h"
 #include "sass/architectures.h"
+#include "spool/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,19 +46,24 @@ static uint64_t hash_of_build(const struct target *target) {
 
 static uint64_t key_of(const struct target *target, const struct device *device) {
     const char *only = self_test_only_kernel();
-    uint64_t parts[] = {hash_of_build(target), hash_text(only ? only : ""), !target->cupti};
+    uint64_t parts[] = {hash_of_build(target), hash_text(only ? only : ""), !target->cupti,
+                        self_test_takes_ptx(target, device)};
     return outcome_key(device, hash_bytes(parts, sizeof parts, 0));
 }
 
-static struct self_test untested(const struct device *device) {
-    const struct sass_arch *arch = sass_arch_find(10 * device->major + device->minor);
-    return (struct self_test){.state = arch ? SELF_TEST_NOT_RUN : SELF_TEST_UNSUPPORTED,
-                              .checked_on_hardware = arch && arch->checked_on_hardware};
+static struct self_test untested(const struct target *target, const struct device *device) {
+    unsigned sm = 10 * device->major + device->minor;
+    const struct sass_arch *arch = sass_arch_find(sm);
+    bool takes_ptx = self_test_takes_ptx(target, device);
+    bool is_supported = takes_ptx ? sm >= FIRST_COUNTED_SM : arch != NULL;
+    return (struct self_test){.state = is_supported ? SELF_TEST_NOT_RUN : SELF_TEST_UNSUPPORTED,
+                              .checked_on_hardware =
+                                  !takes_ptx && arch && arch->checked_on_hardware};
 }
 
 bool self_test_recall(const struct target *target, const struct device *device,
                       struct self_test *test) {
-    *test = untested(device);
+    *test = untested(target, device);
     if (test->state == SELF_TEST_NOT_RUN && is_skipped())
         test->state = SELF_TEST_SKIPPED;
     enum outcome known = test->state == SELF_TEST_NOT_RUN
@@ -71,7 +77,7 @@ bool self_test_recall(const struct target *target, const struct device *device,
 void self_test_run(const struct target *target, const struct device_list *list, unsigned ordinal,
                    struct self_test *test) {
     const struct device *device = &list->devices[ordinal];
-    *test = untested(device);
+    *test = untested(target, device);
     if (test->state == SELF_TEST_UNSUPPORTED)
         return;
     test->state = self_test_run_once(target, device, ordinal, false, &test->cause);
@@ -106,7 +112,9 @@ const char *self_test_word(const struct self_test *test) {
 static struct error describe_outcome(const struct self_test *test) {
     struct error text = {"passed the self-test of counting"};
     if (test->state == SELF_TEST_UNSUPPORTED) {
-        error_format(&text, "gets times only: counting supports");
+        error_format(&text,
+                     "gets times only: counting supports PTX from sm_%d, and machine code for",
+                     FIRST_COUNTED_SM);
         for (size_t i = 0; sass_arch_at(i); i++)
             error_format(&text, "%s%s sm_%u", text.message,
                          !i                    ? ""

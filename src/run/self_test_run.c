@@ -4,6 +4,7 @@
 #include "base/vec.h"
 #include "gpu/known_answers.h"
 #include "gpu/known_program.h"
+#include "sass/architectures.h"
 #include "spool/settings.h"
 
 #include <errno.h>
@@ -74,6 +75,11 @@ static void end_process(void *context, const char *damage) {
 const char *self_test_only_kernel(void) {
     const char *value = getenv(SELF_TEST_VARIABLE);
     return value && *value && strcmp(value, "skip") != 0 ? value : NULL;
+}
+
+bool self_test_takes_ptx(const struct target *target, const struct device *device) {
+    return target->count_from ? !strcmp(target->count_from, COUNT_FROM_PTX)
+                              : !sass_arch_find(10 * device->major + device->minor);
 }
 
 /* Another process can fill the GPU at any moment, and that must not be remembered as a failure. */
@@ -152,6 +158,8 @@ enum self_test_state self_test_run_once(const struct target *target, const struc
                     borrows ? "--" SELF_TEST_BORROW_OPTION : NULL, NULL};
     struct target own = {
         .program = "/proc/self/exe", .argv = argv, .agent = target->agent, .cupti = target->cupti};
+    /* A kernel whose machine code is refused must not pass by way of its PTX. */
+    own.count_from = self_test_takes_ptx(target, device) ? COUNT_FROM_PTX : COUNT_FROM_SASS;
     struct watcher watcher = {0};
     struct run run = {
         .name = RUN_NAMED_COUNT,

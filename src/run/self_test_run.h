@@ -25,3 +25,6 @@ const char *self_test_only_kernel(void);
 /* SELF_TEST_PASSED, or else SELF_TEST_FAILED or SELF_TEST_NOT_RUN with the cause. */
 enum self_test_state self_test_run_once(const struct target *target, const struct device *device,
                                         unsigned ordinal, bool borrows, struct error *cause);
+
+/* Whether the test is of counting through PTX, and not of rewriting machine code. */
+bool self_test_takes_ptx(const struct target *target, const struct device *device);

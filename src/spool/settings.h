@@ -25,6 +25,14 @@
 #define SETTING_EVERY_LAUNCH "CUPROBE_AGENT_EVERY_LAUNCH"
 #define SETTING_VERIFY "CUPROBE_AGENT_VERIFY"
 
+/* What is rewritten. Unset: machine code where that can be, else PTX. */
+#define SETTING_COUNT_FROM "CUPROBE_AGENT_COUNT_FROM"
+#define COUNT_FROM_SASS "sass"
+#define COUNT_FROM_PTX "ptx"
+enum {
+    FIRST_COUNTED_SM = 50
+};
+
 #define SETTING_BACKEND "CUPROBE_AGENT_BACKEND"
 #define BACKEND_CUPTI "cupti"
 #define BACKEND_EVENTS "events" /* needs src/preload in LD_PRELOAD */

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const gap_words[] = {"bulk_copy", "texture", "outside_address", "no_room",
-                                 "outside_call"};
-_Static_assert(GAP_OUTSIDE_CALL == 1 << (GAP_COUNT - 1), "every gap needs a word");
+const char *const gap_words[] = {"bulk_copy", "texture",      "outside_address",
+                                 "no_room",   "outside_call", "from_ptx"};
+_Static_assert(GAP_FROM_PTX == 1 << (GAP_COUNT - 1), "every gap needs a word");
 
 const char *const throttle_words[] = {[THROTTLE_POWER_CAP] = "power_cap",
                                       [THROTTLE_HEAT] = "heat",

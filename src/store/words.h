@@ -8,7 +8,7 @@
 #include <stddef.h>
 
 enum {
-    GAP_COUNT = 5,
+    GAP_COUNT = 6,
     WORDS_SIZE = METRIC_COUNT * 32, /* holds every word of any one list */
 };
 

@@ -141,6 +141,6 @@ def test_a_forked_worker_that_ends_by_exit_after_a_wait_loses_no_launch(machine)
 
 
 def test_another_architecture_gets_times_and_no_second_run(machine):
-    assert "again" not in machine.count("launch sync", env={"FAKE_CUDA_SM": "130"}).stderr
+    assert "again" not in machine.count("launch sync", "--count-from", "sass", env={"FAKE_CUDA_SM": "130"}).stderr
     [launch] = machine.report.launches
     assert (launch["time_ns"], launch["fadd"]) == (2000, None) and "architecture" in launch["reason"]

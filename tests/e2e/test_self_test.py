@@ -67,11 +67,11 @@ def test_a_full_gpu_is_no_failure_and_is_tested_next_time(machine, sm, gets):
     assert TESTING in machine.count("launch sync", env={"FAKE_CUDA_SM": sm}).stderr
 
 
-def test_an_unknown_gpu_gets_times_and_a_plain_message(machine):
-    result = machine.count("launch sync", env={"FAKE_CUDA_SM": "130"})
+def test_too_old_a_gpu_gets_times_and_a_plain_message(machine):
+    result = machine.count("launch sync", env={"FAKE_CUDA_SM": "37"})
     assert TESTING not in result.stderr and machine.report.of_launches("time_ns", "fadd") == [(2000, None)]
-    [warning] = machine.report.warnings
-    assert "(sm_130) gets times only: counting supports sm_75, " in warning
+    [warning] = machine.report.troubles
+    assert "(sm_37) gets times only: counting supports PTX from sm_50, " in warning
 
 
 def test_trace_needs_no_self_test(machine):

@@ -40,7 +40,7 @@ def compiled(tmp_path_factory):
 
     @functools.cache
     def build(name, *flags):
-        binary = tmp_path_factory.mktemp("bin") / name
+        binary = tmp_path_factory.mktemp("bin") / Path(name).name
         target = [] if any("-arch" in flag for flag in flags) else ["-gencode=arch=compute_90a,code=sm_90a"]
         run(["nvcc", "-O3", *target, *flags, ROOT / f"bench/workloads/{name}.cu", "-o", binary])
         return binary

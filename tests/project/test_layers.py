@@ -12,8 +12,9 @@ SOURCE = ROOT / "src"
 MAY_INCLUDE = {
     "base": set(), "metrics": set(), "cuda": set(), "elf": set(), "sass": set(), "spool": set(), "preload": set(),
     "probes": {"sass"},
-    "count": {"elf", "sass", "probes"},
-    "agent": {"cuda", "elf", "sass", "probes", "count", "spool", "preload"},
+    "ptx": {"elf", "sass", "probes"},
+    "count": {"elf", "sass", "probes", "ptx"},
+    "agent": {"cuda", "elf", "sass", "probes", "ptx", "count", "spool", "preload"},
     "gpu": {"cuda"},
     "store": set(),
     "locate": {"cuda", "elf"},
@@ -24,7 +25,7 @@ MAY_INCLUDE = {
     "output": {"store", "analysis", "text"},
     "console": {"text"},
     "peers": {"spool", "locate", "run", "store", "analysis", "output", "console", "text"},
-    "doctor": {"cuda", "elf", "sass", "gpu", "locate", "run", "output", "text"},
+    "doctor": {"cuda", "elf", "spool", "gpu", "locate", "run", "output", "text"},
     "cli": {"sass", "probes", "spool", "gpu", "locate", "run", "ingest", "store", "analysis", "output", "doctor",
             "console", "peers", "text"},
 }

@@ -99,7 +99,9 @@ static const char *distrust_of(cu_device device) {
     snprintf(word, sizeof word, TRUSTED_ARCH_FORMAT, 10 * major + minor);
     if (strstr(trusted_archs, word))
         return NULL;
-    return sass_arch_find(10 * major + minor) ? REFUSAL_SELF_TEST : REFUSAL_ARCH;
+    bool is_supported = session.shuns_ptx ? sass_arch_find(10 * major + minor) != NULL
+                                          : 10 * major + minor >= FIRST_COUNTED_SM;
+    return is_supported ? REFUSAL_SELF_TEST : REFUSAL_ARCH;
 }
 
 static void assess_device(cu_context context, struct kernel_choice *choice) {

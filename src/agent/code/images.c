@@ -49,6 +49,9 @@ static void retire(struct image *image) {
     if (!image->stands_in) {
         free((void *)image->cubin.bytes);
         image->cubin = (struct cubin){0};
+        ptx_module_clear(&image->ptx);
+        free(image->ptx_text);
+        image->ptx_text = NULL;
     }
 }
 

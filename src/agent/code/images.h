@@ -5,6 +5,7 @@
 #include "base/vec.h"
 #include "cuda/driver.h"
 #include "elf/cubin.h"
+#include "ptx/module.h"
 #include "spool/rules.h"
 
 #include <stdatomic.h>
@@ -26,6 +27,9 @@ struct image {
     rule_set excluded_by; /* the rules against the library that loaded it */
     struct map kernel_by_name;
     VEC(struct image_kernel) kernels;
+    /* Once a kernel has needed its PTX. They last as long as the cubin. */
+    char *ptx_text;
+    struct ptx_module ptx;
 };
 
 /* Set by a thread while it loads a module of the agent's own. */

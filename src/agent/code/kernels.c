@@ -1,9 +1,11 @@
 #include "agent/code/kernels.h"
 
+#include "agent/hooks/loads.h"
 #include "agent/process/session.h"
 #include "base/debug.h"
 #include "base/hash.h"
 #include "count/survey.h"
+#include "sass/architectures.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -63,7 +65,7 @@ struct known_kernel *kernels_recall(const struct hook_launch *launch) {
 
 static void find_module(cu_function handle, struct known_kernel *kernel) {
     const struct driver *driver = &session.driver;
-    kernel->function = handle;
+    kernel->handle = kernel->function = handle;
     if (!driver->cuFuncGetModule)
         return;
     images_take_just_loaded();
@@ -91,6 +93,47 @@ static bool find_code(cu_context context, struct known_kernel *kernel, struct er
     const struct cubin *cubin = &kernel->match.image->cubin;
     return !cubin->bytes ||
            cubin_kernel_read(cubin, kernel->match.kernel.symbol, &kernel->layout, error);
+}
+
+static bool index_ptx(const struct known_kernel *kernel, struct error *error) {
+    struct image *image = kernel->match.image;
+    struct unpacked_code code;
+    if (!loads_unpack_ptx(kernel->handle, kernel->function, kernel->module, kernel->name, &code,
+                          error))
+        return false;
+    char *text = (char *)code.bytes;
+    if (ptx_module_read((struct ptx_span){text, text + strlen(text)}, &image->ptx, error)) {
+        image->ptx_text = text;
+        return true;
+    }
+    ptx_module_clear(&image->ptx);
+    free(text);
+    return false;
+}
+
+bool kernel_read_ptx(const struct known_kernel *kernel, struct ptx_routines *routines,
+                     struct error *error) {
+    static pthread_mutex_t indexing = PTHREAD_MUTEX_INITIALIZER;
+    *routines = (struct ptx_routines){0};
+    if (!kernel->module || !kernel->match.is_certain)
+        return FAIL(error, "the driver does not name its module");
+    pthread_mutex_lock(&indexing);
+    bool is_indexed = kernel->match.image->ptx_text || index_ptx(kernel, error);
+    pthread_mutex_unlock(&indexing);
+    return is_indexed &&
+           ptx_routines_read(&kernel->match.image->ptx, kernel->name, routines, error);
+}
+
+static bool may_wait(const struct known_kernel *kernel) {
+    const struct cubin *cubin = &kernel->match.image->cubin;
+    if (sass_arch_find(cubin->sm) || session.shuns_ptx)
+        return survey_may_wait(cubin, &kernel->layout);
+    struct ptx_routines routines;
+    struct error error;
+    bool is_in_doubt =
+        !kernel_read_ptx(kernel, &routines, &error) || survey_ptx_may_wait(&routines);
+    ptx_routines_clear(&routines);
+    return is_in_doubt;
 }
 
 static bool remember(const struct hook_launch *launch, struct known_kernel *kernel) {
@@ -131,8 +174,7 @@ struct known_kernel *kernels_identify(const struct hook_launch *launch) {
     if (image && image->is_for_debugging)
         warn_of_debug_build();
     kernel->choice = choice_assess(kernel->name, image ? image->excluded_by : 0, launch->context);
-    kernel->may_wait =
-        session_awaits_gpu() && (!found || survey_may_wait(&image->cubin, &kernel->layout));
+    kernel->may_wait = session_awaits_gpu() && (!found || may_wait(kernel));
     kernel->id = spool_id_of(kernel->match.kernel.code_hash, kernel->name);
     if ((found || (kernel->unknown_because = strdup(error.message))) && remember(launch, kernel))
         return kernel;

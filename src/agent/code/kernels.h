@@ -5,12 +5,14 @@
 #include "agent/code/images.h"
 #include "agent/hooks/hooks.h"
 #include "elf/kernel.h"
+#include "ptx/routines.h"
 
 /* Never freed, and only `unaided_ns` changes once it is returned. */
 struct known_kernel {
     uint64_t handle_key; /* of the context and the handle that it was launched by */
     uint32_t id;         /* in the spool */
     char *name;
+    cu_function handle;
     cu_function function; /* a real function, where the launch may have named a cu_kernel */
     cu_module module;
     struct image_match match;
@@ -30,6 +32,11 @@ struct known_kernel *kernels_identify(const struct hook_launch *launch);
 
 /* For a kernel in a graph, of which only the name is known: tells the spool what it may be. */
 void kernels_announce(const char *name);
+
+/* For one whose code was found, in its context. Clear `routines` afterwards, whatever the result.
+ */
+bool kernel_read_ptx(const struct known_kernel *kernel, struct ptx_routines *routines,
+                     struct error *error);
 
 /* Then running it again, or alone, would hang. */
 bool kernel_waits_for_ranks(const struct known_kernel *kernel);

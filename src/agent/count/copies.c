@@ -4,13 +4,18 @@
 #include "agent/process/session.h"
 #include "base/debug.h"
 #include "base/hash.h"
+#include "cuda/ptx_compiler.h"
 #include "elf/patch.h"
 #include "probes/work_plan.h"
+#include "ptx/printing.h"
+#include "sass/architectures.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum {
-    FIRST_SM_WITH_MERCURY = 100
+    FIRST_SM_WITH_MERCURY = 100,
+    REGISTERS_OF_FULL_SM = 32, /* for each thread */
 };
 
 /* Strings and tables that the compiler made are never written, so the copy may keep its own. */
@@ -37,31 +42,32 @@ static bool reaches_variable(const struct kernel_copy *copy, bool only_managed) 
     return false;
 }
 
-static unsigned current_sm(void) {
-    int major = 0, minor = 0;
-    cu_device device;
-    if (session.driver.cuCtxGetDevice(&device) == CU_OK) {
-        session.driver.cuDeviceGetAttribute(&major, CU_DEVICE_MAJOR, device);
-        session.driver.cuDeviceGetAttribute(&minor, CU_DEVICE_MINOR, device);
-    }
-    return 10 * major + minor;
-}
-
 /*
  * For another GPU of its family, the driver may make a module's code anew from its Mercury
  * sections. Such a copy would have no probes, which shows, but also variables of its own.
  */
-static bool may_lose_variables(const struct kernel_copy *copy) {
-    unsigned sm = copy->kernel->match.image->cubin.sm;
-    return sm >= FIRST_SM_WITH_MERCURY && sm != current_sm() && reaches_variable(copy, false);
+static bool may_be_regenerated(const struct known_kernel *kernel) {
+    unsigned sm = kernel->match.image->cubin.sm;
+    return sm >= FIRST_SM_WITH_MERCURY && sm != driver_current_sm(&session.driver);
+}
+
+static void guess_reach(struct kernel_copy *copy) {
+    unsigned uses_of_data = copy->survey.study.steering.of_data;
+    copy->reads = uses_of_data & USE_READ ? REACH_UNSEEN : WITHIN_REACH;
+    copy->writes = uses_of_data & USE_WRITE ? REACH_UNSEEN : WITHIN_REACH;
 }
 
 static bool survey_kernel(struct kernel_copy *copy, struct error *error) {
     const struct known_kernel *kernel = copy->kernel;
+    unsigned sm = driver_current_sm(&session.driver);
     if (kernel->unknown_because)
         return FAIL(error, "%s", kernel->unknown_because);
     if (kernel_waits_for_ranks(kernel))
         return FAIL(error, REFUSAL_RANKS);
+    if (session.shuns_sass)
+        return FAIL(error, "--count-from ptx was given");
+    if (!sass_arch_find(sm))
+        return FAIL(error, "cuprobe cannot rewrite machine code on sm_%u", sm);
     if (!survey_make(&kernel->match.image->cubin, &kernel->layout, &copy->survey, error))
         return false;
     if (!kernel->module)
@@ -70,15 +76,50 @@ static bool survey_kernel(struct kernel_copy *copy, struct error *error) {
         return FAIL(
             error,
             "several modules have its code, and the driver does not say whose variables it uses");
-    if (may_lose_variables(copy))
+    if (may_be_regenerated(kernel) && reaches_variable(copy, false))
         return FAIL(
             error, "it uses __device__ variables, and was compiled for another GPU of this family");
-    unsigned uses_of_data = copy->survey.study.steering.of_data;
-    copy->reads = uses_of_data & USE_READ ? REACH_UNSEEN : WITHIN_REACH;
-    copy->writes = uses_of_data & USE_WRITE ? REACH_UNSEEN : WITHIN_REACH;
+    guess_reach(copy);
     copy->uses_managed_variable = reaches_variable(copy, true);
     copy_sites_open(&copy->sites, kernel);
     return true;
+}
+
+static bool plan_from_ptx(struct kernel_copy *copy, struct error *error) {
+    if (!kernel_read_ptx(copy->kernel, &copy->ptx, error) ||
+        !survey_ptx(&copy->ptx, &copy->kernel->layout, &copy->survey, error) ||
+        !ptx_place_probes(&copy->ptx, &copy->survey.study, &copy->passes[WORK_PASS].plan, error))
+        return false;
+    for (size_t i = WORK_PASS + 1; i < REWRITING_PASS_COUNT; i++)
+        copy->passes[i] =
+            (struct pass_copy){.refused = true, .refusal = {"it is counted from PTX"}};
+    guess_reach(copy);
+    VEC_EACH (variable, &copy->ptx.variables)
+        copy->uses_managed_variable |= ptx_item_is_managed(*variable);
+    copy_sites_open_ptx(&copy->sites, copy->kernel, &copy->ptx);
+    return true;
+}
+
+static bool is_better_from_ptx(const struct kernel_copy *copy) {
+    const struct known_kernel *kernel = copy->kernel;
+    return !session.shuns_ptx && !kernel->unknown_because && !kernel_waits_for_ranks(kernel) &&
+           (copy->passes[WORK_PASS].refused || copy->survey.calls_functions ||
+            may_be_regenerated(kernel));
+}
+
+/* Returns one of the two, and frees the other. */
+static struct kernel_copy *replace_by_ptx(struct kernel_copy *of_sass) {
+    struct kernel_copy *of_ptx = calloc(1, sizeof *of_ptx);
+    struct error *refusal = &of_sass->passes[WORK_PASS].refusal, why;
+    if (!of_ptx)
+        return of_sass;
+    of_ptx->kernel = of_sass->kernel;
+    bool is_planned = plan_from_ptx(of_ptx, &why);
+    if (!is_planned && of_sass->passes[WORK_PASS].refused)
+        error_format(refusal, "%.500s, and %.500s", refusal->message, why.message);
+    debug("%.80s from PTX: %s", of_ptx->kernel->name, is_planned ? "planned" : why.message);
+    kernel_copy_free(is_planned ? of_sass : of_ptx, false);
+    return is_planned ? of_ptx : of_sass;
 }
 
 struct kernel_copy *kernel_copy_new(struct known_kernel *kernel) {
@@ -95,7 +136,7 @@ struct kernel_copy *kernel_copy_new(struct known_kernel *kernel) {
                         !probe_plan_make(&rewriting_passes[i], &copy->survey.study, &pass->plan,
                                          &pass->refusal);
     }
-    return copy;
+    return is_better_from_ptx(copy) ? replace_by_ptx(copy) : copy;
 }
 
 static void unload_copy(struct loaded_copy *loaded, bool unload) {
@@ -114,6 +155,7 @@ void kernel_copy_free(struct kernel_copy *copy, bool unload) {
     }
     VEC_FREE(&copy->variables.ranges);
     survey_clear(&copy->survey);
+    ptx_routines_clear(&copy->ptx);
     sass_steering_clear(&copy->steering);
     copy_sites_close(&copy->sites);
     free(copy);
@@ -155,6 +197,11 @@ static void find_variables(struct kernel_copy *copy, uint64_t *addresses) {
     }
 }
 
+/* A variable that the copy's PTX does not name is not in its module. */
+static bool is_in_copy(const struct kernel_copy *copy, const char *name) {
+    return !kernel_copy_is_of_ptx(copy) || ptx_routines_use(&copy->ptx, name);
+}
+
 static bool link_constants(const struct kernel_copy *copy, struct loaded_copy *loaded,
                            struct error *error) {
     const struct driver *driver = &session.driver;
@@ -166,8 +213,9 @@ static bool link_constants(const struct kernel_copy *copy, struct loaded_copy *l
         const char *name = cubin_symbol_name(cubin, i);
         struct constant_link link;
         /* What the driver cannot name, the program cannot have changed either. */
-        if (driver->cuModuleGetGlobal(&link.original, &link.size, copy->kernel->module, name) !=
-            CU_OK)
+        if (!is_in_copy(copy, name) ||
+            driver->cuModuleGetGlobal(&link.original, &link.size, copy->kernel->module, name) !=
+                CU_OK)
             continue;
         if (!CU_TRY(driver, error, cuModuleGetGlobal, &link.copy, &link.size, loaded->module, name))
             return false;
@@ -176,6 +224,45 @@ static bool link_constants(const struct kernel_copy *copy, struct loaded_copy *l
         note_variable(copy->kernel, link.copy, link.size, MEMORY_VARIABLE);
     }
     return true;
+}
+
+/* By the cubin's symbols, to those of the PTX. */
+static bool bind_ptx_variables(const struct kernel_copy *copy, const uint64_t *by_symbol,
+                               uint64_t *bound, struct error *error) {
+    const struct cubin *cubin = &copy->kernel->match.image->cubin;
+    for (size_t at = 0; at < copy->ptx.variables.count; at++) {
+        const struct ptx_item *variable = copy->ptx.variables.items[at];
+        for (size_t i = 0; i < cubin->symbol_count; i++)
+            if (by_symbol[i] != VARIABLE_NOT_FOUND && by_symbol[i] &&
+                span_is(variable->name, cubin_symbol_name(cubin, i)))
+                bound[at] = by_symbol[i];
+        if (variable->kind == PTX_GLOBAL && !bound[at] &&
+            !is_compilers_constant(variable->name.start))
+            return FAIL(error, "the driver does not know its variable %.*s",
+                        SPAN_TEXT(variable->name));
+    }
+    return true;
+}
+
+/* With borrowed registers, the compiler has no more than the original took, and must spill. */
+static uint8_t *compile_copy(const struct kernel_copy *copy, const struct copy_request *request,
+                             struct error *error) {
+    unsigned registers = MAX(copy->kernel->layout.registers, REGISTERS_OF_FULL_SM);
+    uint64_t *bound = calloc(copy->ptx.variables.count + 1, sizeof *bound);
+    struct ptx_copy_request wanted = {&copy->ptx, request->plan, request->memory, bound,
+                                      request->mode == BORROWED_REGISTERS ? registers : 0};
+    bool is_bound = bound ? bind_ptx_variables(copy, request->variable_addresses, bound, error)
+                          : FAIL_NO_MEMORY(error);
+    char *ptx = is_bound ? ptx_print_copy(&wanted, error) : NULL;
+    size_t size;
+    uint8_t *file =
+        ptx ? ptx_compile(&session.driver, ptx, driver_current_sm(&session.driver), &size, error)
+            : NULL;
+    if (ptx && !file)
+        error_format(error, "the driver did not compile its counting copy: %s", error->message);
+    free(ptx);
+    free(bound);
+    return file;
 }
 
 static uint8_t *build_cubin(struct kernel_copy *copy, const struct probe_plan *plan,
@@ -191,7 +278,8 @@ static uint8_t *build_cubin(struct kernel_copy *copy, const struct probe_plan *p
         return NULL;
     }
     find_variables(copy, addresses);
-    uint8_t *file = copy_build(&request, &size, error);
+    uint8_t *file = kernel_copy_is_of_ptx(copy) ? compile_copy(copy, &request, error)
+                                                : copy_build(&request, &size, error);
     free(addresses);
     return file;
 }
@@ -219,7 +307,7 @@ void kernel_copy_load(struct kernel_copy *copy, size_t pass, enum register_mode 
     loaded->tried = true;
     uint8_t *file = build_cubin(copy, plan, mode, memory, false, error);
     bool done = file && load_cubin(copy, file, loaded, error);
-    if (file && !done) {
+    if (file && !done && !kernel_copy_is_of_ptx(copy)) {
         debug("the kernel does not load alone: %s", error->message);
         free(file);
         file = build_cubin(copy, plan, mode, memory, true, error);
@@ -267,7 +355,7 @@ bool kernel_copy_fits(const struct kernel_copy *copy, size_t pass, enum register
         return FAIL(error, "%s", copy->passes[pass].refusal.message);
     if (!copy_attributes(copy->kernel->function, function, error))
         return false;
-    if (mode == BORROWED_REGISTERS)
+    if (mode == BORROWED_REGISTERS && !kernel_copy_is_of_ptx(copy))
         return true;
     /* Blocks that are all resident at once may wait for each other, and must stay resident. */
     uint64_t before = resident_blocks(copy->kernel->function, launch),
@@ -298,6 +386,8 @@ static void find_steering(struct kernel_copy *copy, const uint8_t *fates) {
 }
 
 const struct sass_steering *kernel_copy_steering(struct kernel_copy *copy, const uint64_t *totals) {
+    if (kernel_copy_is_of_ptx(copy))
+        return &copy->survey.study.steering;
     size_t count = copy->survey.study.program.count;
     uint8_t *fates = malloc(count);
     if (!fates)

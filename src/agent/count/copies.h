@@ -39,6 +39,7 @@ struct pass_copy {
 struct kernel_copy {
     struct known_kernel *kernel;
     struct survey survey;
+    struct ptx_routines ptx; /* empty unless the copy is made from them, for the work pass alone */
     struct pass_copy passes[REWRITING_PASS_COUNT];
     struct copy_sites sites;
     struct allocations variables; /* of its module, that it may write */
@@ -49,6 +50,10 @@ struct kernel_copy {
     uint64_t fates_hash;
     struct sass_steering steering;
 };
+
+static inline bool kernel_copy_is_of_ptx(const struct kernel_copy *copy) {
+    return copy->ptx.module;
+}
 
 /* Plans the copies. Makes no call that waits. NULL only if memory runs out. */
 struct kernel_copy *kernel_copy_new(struct known_kernel *kernel);

@@ -5,6 +5,7 @@
 #include "agent/queue/queues.h"
 #include "count/slot_sums.h"
 #include "probes/tally.h"
+#include "ptx/placing.h"
 
 #include <string.h>
 
@@ -154,6 +155,8 @@ bool flight_record(struct flight *flight, const struct workspace *workspace) {
     if (totals && flight->pass == WORK_PASS)
         copy_add_marks(plan, result, !workspace->lacks_room, flight->is_cooperative,
                        &outcome.counts);
+    if (totals && kernel_copy_is_of_ptx(flight->copy))
+        ptx_qualify_counts(&outcome.counts);
     if (totals && (flight->pass != WORK_PASS || add_steering(flight, totals, &outcome))) {
         copy_sites_tell(&flight->copy->sites, plan, totals, &outcome);
         finish(flight, outcome);

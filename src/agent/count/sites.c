@@ -19,6 +19,11 @@ void copy_sites_open(struct copy_sites *sites, const struct known_kernel *kernel
     session_problem(error.message, false);
 }
 
+void copy_sites_open_ptx(struct copy_sites *sites, const struct known_kernel *kernel,
+                         const struct ptx_routines *ptx) {
+    *sites = (struct copy_sites){kernel->id, .ptx = ptx};
+}
+
 void copy_sites_close(struct copy_sites *sites) {
     cubin_lines_clear(&sites->lines);
     map_free(&sites->told_sites);
@@ -38,17 +43,27 @@ static void add_values(void *context, uint32_t site, const struct counts *counts
     }
 }
 
+static uint32_t opcode_at(const struct copy_sites *sites, const struct sass_program *program,
+                          size_t site) {
+    if (sites->ptx) {
+        struct ptx_span opcode = sites->ptx->statements.items[site].instruction.opcode;
+        return spool_intern(session.spool, opcode.start, span_size(opcode));
+    }
+    struct sass_word word = program->steps[site].instruction.word;
+    return session_text(program->arch->opcodes[field_get(word, FIELD_OPERATION)]->name);
+}
+
 static void tell_site(struct copy_sites *sites, const struct sass_program *program,
                       uint32_t offset) {
     if (map_find(&sites->told_sites, offset))
         return;
     map_put(&sites->told_sites, offset, 1);
-    struct sass_word word = program->steps[offset / SASS_WORD_BYTES].instruction.word;
-    const struct opcode *opcode = program->arch->opcodes[field_get(word, FIELD_OPERATION)];
-    struct spool_site record = {sites->kernel, offset, session_text(opcode->name)};
-    if (sites->lines.places.count) {
-        const struct line_place *place = lines_own_place(&sites->lines, offset);
-        const struct line_file *file = &sites->lines.files.items[place ? place->file : 0];
+    const struct cubin_lines *lines = sites->ptx ? &sites->ptx->lines : &sites->lines;
+    struct spool_site record = {sites->kernel, offset,
+                                opcode_at(sites, program, offset / SASS_WORD_BYTES)};
+    if (lines->places.count) {
+        const struct line_place *place = lines_own_place(lines, offset);
+        const struct line_file *file = &lines->files.items[place ? place->file : 0];
         record.file = session_text(file->path);
         record.line = place ? place->line : 0;
         record.file_size = file->size;

@@ -7,8 +7,8 @@ static bool swap_in_copy(struct station *station, struct step *step, struct hook
                          struct error *why) {
     struct submission work = {launch->context, launch->stream, step, .count = 1};
     struct kernel_copy *copy = station_plan(station, step->kernel, why);
-    if (copy && copy->survey.may_store_constant_address)
-        return FAIL(why, REFUSAL_CONSTANT_ADDRESS);
+    if (copy && survey_bars_standing_in(&copy->survey))
+        return FAIL(why, "%s", survey_bars_standing_in(&copy->survey));
     if (!copy || !station_admits(&work, why) ||
         !flight_land(&station->flight, &station->workspace, why))
         return false;

@@ -7,6 +7,3 @@
 struct station *swap_begin(struct step *step, struct hook_launch *launch);
 /* `launch_id` is 0 if the driver refused the launch. */
 void swap_end(struct station *station, cu_stream stream, uint32_t launch_id);
-
-#define REFUSAL_CONSTANT_ADDRESS                                                                   \
-    "it may store the address of a __constant__, which differs in a copy"

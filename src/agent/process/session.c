@@ -50,6 +50,9 @@ static void read_settings(void) {
         if (!strcmp(name, runs[run]))
             session.run = run;
     read_passes();
+    const char *count_from = getenv(SETTING_COUNT_FROM);
+    session.shuns_sass = count_from && !strcmp(count_from, COUNT_FROM_PTX);
+    session.shuns_ptx = count_from && !strcmp(count_from, COUNT_FROM_SASS);
     /* Nobody sees a second run, so it can afford to wait. */
     session.short_wait_ns =
         duration_setting(SETTING_WAIT_MS, session_times() ? SHORT_WAIT_MS : LONG_WAIT_MS);

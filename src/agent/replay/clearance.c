@@ -1,14 +1,13 @@
 #include "agent/replay/clearance.h"
 
-#include "agent/count/swap.h"
 #include "agent/process/session.h"
 
 #define OBSTACLE_EXPOSED "it writes memory that the host or another process can see"
 #define OBSTACLE_MANAGED "it uses managed memory"
 
 struct traits {
-    const char *obstacle;
-    bool may_spin, may_wait, may_store_constant_address, uses_managed_variable, data_steers_writes;
+    const char *obstacle, *bar_to_standing_in;
+    bool may_spin, may_wait, uses_managed_variable, data_steers_writes;
 };
 
 static const char *obstacle_in(const struct kernel_copy *copy) {
@@ -23,7 +22,8 @@ static void add_traits(struct traits *traits, const struct kernel_copy *copy) {
     const struct sass_study *study = &copy->survey.study;
     traits->obstacle = traits->obstacle ? traits->obstacle : obstacle_in(copy);
     traits->may_spin |= study->program.may_spin;
-    traits->may_store_constant_address |= copy->survey.may_store_constant_address;
+    if (!traits->bar_to_standing_in)
+        traits->bar_to_standing_in = survey_bars_standing_in(&copy->survey);
     traits->uses_managed_variable |= copy->uses_managed_variable;
     traits->data_steers_writes |= study->steering.of_data & USE_WRITE;
 }
@@ -64,7 +64,7 @@ bool clearance_find(struct station *station, const struct submission *work,
         session.run == RUN_REPLAY)
         return FAIL(why, "it may wait for the host or another process");
     *clearance =
-        (struct clearance){traits.obstacle, .may_stand_in = !traits.may_store_constant_address,
+        (struct clearance){traits.obstacle, .may_stand_in = !traits.bar_to_standing_in,
                            .moves_pages = traits.uses_managed_variable ||
                                           allocations_have(&reach->touched, MEMORY_MANAGED)};
     if (clearance->moves_pages)
@@ -73,5 +73,5 @@ bool clearance_find(struct station *station, const struct submission *work,
         clearance->obstacle = OBSTACLE_EXPOSED;
     return clearance->may_stand_in ||
            (!clearance->obstacle && is_sure_to_be_undone(work, &traits, reach)) ||
-           FAIL(why, REFUSAL_CONSTANT_ADDRESS);
+           FAIL(why, "%s", traits.bar_to_standing_in);
 }

@@ -7,7 +7,7 @@
 #include "locate/cupti_fit.h"
 #include "locate/cupti_search.h"
 #include "run/self_test.h"
-#include "sass/architectures.h"
+#include "spool/settings.h"
 
 #include <string.h>
 
@@ -167,11 +167,13 @@ static void answer_by_self_test(struct machine_view *machine) {
         set_answer(machine, CAN_COUNT, test.state == SELF_TEST_PASSED ? TRUTH_YES : TRUTH_NO,
                    ROOT_TEXT(&machine->root, "%s", self_test_describe(&test, gpu).message));
     else
-        set_answer(machine, CAN_COUNT,
-                   has_cupti && test.checked_on_hardware ? TRUTH_YES : TRUTH_UNKNOWN,
-                   ROOT_TEXT(&machine->root,
-                             "cuprobe has the tables for sm_%u%u; `cuprobe self-test` tries them",
-                             gpu->major, gpu->minor));
+        set_answer(
+            machine, CAN_COUNT, has_cupti && test.checked_on_hardware ? TRUTH_YES : TRUTH_UNKNOWN,
+            ROOT_TEXT(&machine->root,
+                      self_test_takes_ptx(&target, gpu)
+                          ? "cuprobe counts PTX on sm_%u%u; `cuprobe self-test` tries that"
+                          : "cuprobe has the tables for sm_%u%u; `cuprobe self-test` tries them",
+                      gpu->major, gpu->minor));
 }
 
 /* The doctor does not try them, so it cannot say yes. */
@@ -186,9 +188,8 @@ static void offer_events(struct machine_view *machine) {
 static void judge_counting(struct machine_view *machine) {
     struct root *root = &machine->root;
     unsigned sm = number_of(machine, FACT_GPU_ARCH);
-    const struct sass_arch *arch = sm ? sass_arch_find(sm) : NULL;
     enum truth traces = machine->answers[CAN_TRACE].truth;
-    if (sm && !arch)
+    if (sm && sm < FIRST_COUNTED_SM)
         set_answer(machine, CAN_COUNT, TRUTH_NO,
                    ROOT_TEXT(root, "cuprobe cannot rewrite sm_%u code; it gives times only", sm));
     else if (machine->gpu.launch.state != TRIAL_PASSED)

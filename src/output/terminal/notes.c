@@ -97,6 +97,7 @@ static void print_gaps(struct notes *notes) {
         "Unique bytes leave out addresses outside the known allocations",
         "Unique bytes are unknown where the GPU had no room to count them",
         "Counts leave out calls into separately compiled code",
+        "Counts are those of the PTX, whose operations the compiler fuses and expands",
     };
     _Static_assert(COUNT_OF(meanings) == GAP_COUNT, "by the position of the gap's bit");
     for (size_t gap = 0; gap < GAP_COUNT; gap++) {

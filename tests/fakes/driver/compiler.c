@@ -1,6 +1,7 @@
 /* Stands in for the driver's compiler, for the one kernel of the self-test that it knows. */
 #include "fakes/driver/driver.h"
 
+#include "base/files.h"
 #include "elf/image.h"
 #include "support/assembler.h"
 #include "support/cubins.h"
@@ -22,7 +23,13 @@ static void *with_one_more_addition(void) {
     return test_cubin_of_code(KERNEL, code, count, false, NULL);
 }
 
+bool is_counting_copy(const char *ptx) {
+    return starts_with(ptx, "// A counting copy");
+}
+
 void *compile_ptx(const char *ptx) {
+    if (is_counting_copy(ptx))
+        return strdup(ptx);
     if (!isascii(*ptx) || !strncmp(ptx, ELFMAG, SELFMAG) || !strstr(ptx, ".entry " KERNEL "("))
         return NULL;
     const char *fault = getenv("FAKE_CUDA_MISCOMPILES");
@@ -55,6 +62,7 @@ cu_result cuLinkAddData_v2(cu_link link, int kind, void *bytes, size_t size, con
 
 cu_result cuLinkComplete(cu_link link, void **cubin, size_t *size) {
     image_extent(*cubin = link->cubin, size);
+    *size += is_counting_copy(*cubin);
     return CU_OK;
 }
 

@@ -3,6 +3,7 @@
 
 #include "elf/kernel.h"
 #include "fakes/fake_cuda.h"
+#include "ptx/routines.h"
 
 #include <pthread.h>
 
@@ -104,7 +105,8 @@ struct CUfunc_st {
     bool is_library_kernel; /* a CUkernel: it stands for a function of each context */
     int attributes[16];
     struct cubin_kernel code;    /* in a cubin */
-    const struct native *native; /* in PTX */
+    const struct native *native; /* in PTX of cuprobe's own */
+    struct ptx_routines ptx;     /* in a counting copy's PTX */
     struct CUfunc_st *next;
 };
 
@@ -115,6 +117,7 @@ struct CUmod_st {
     size_t size;
     bool is_cubin, unloaded;
     struct cubin cubin;
+    struct ptx_module ptx;
     cu_function functions;
     cu_module library; /* of which this is one context's copy */
     cu_module next;
@@ -125,6 +128,12 @@ cu_function function_in_context(cu_function function);
 
 /* compiler.c: a cubin to be freed, or NULL if the image is to be loaded as it is. */
 void *compile_ptx(const char *ptx);
+
+/* The compiler leaves such PTX as it is, to be interpreted. */
+bool is_counting_copy(const char *ptx);
+
+/* warps.c: runs a kernel of PTX that makes no call and takes (float *data, int value). */
+void run_ptx(struct work *work);
 
 /* native.c: cuprobe's own PTX kernels, written in C. */
 struct native {

@@ -94,7 +94,9 @@ static cu_result launch(cu_function original, const struct launch_ex_parameters 
         return CU_INVALID_VALUE;
     if (function->native && !function->native->parameter_count && wanted->extra)
         return CU_INVALID_VALUE;
-    struct work work = {.run = function->native ? function->native->run : run_cubin,
+    struct work work = {.run = function->native       ? function->native->run
+                               : function->ptx.module ? run_ptx
+                                                      : run_cubin,
                         .report = report_launch,
                         .time_ns = time_ns,
                         .skips_sleep = function->native,

@@ -77,7 +77,8 @@ cu_result cuModuleLoadDataEx(cu_module *module, const void *image, unsigned coun
 }
 
 cu_result cuLibraryLoadData(cu_module *library, const void *image) {
-    return TRACED(NULL, load(library, image, NULL));
+    const void *parameters[] = {library, image};
+    return TRACED(parameters, load(library, image, NULL));
 }
 
 static cu_result unload(cu_module module) {
@@ -102,6 +103,14 @@ cu_result cuLibraryUnload(cu_module library) {
 static bool find_code(cu_function function, const char *name) {
     const struct cubin *cubin = &function->module->cubin;
     struct error error;
+    if (is_counting_copy(function->module->image)) {
+        struct ptx_span text = {function->module->image,
+                                function->module->image + function->module->size};
+        return ptx_module_read(text, &function->module->ptx, &error) &&
+               ptx_routines_read(&function->module->ptx, name, &function->ptx, &error) &&
+               VEC_PUSH(&function->code.parameters, (struct parameter){0, 8}) &&
+               VEC_PUSH(&function->code.parameters, (struct parameter){8, 4});
+    }
     if (!function->module->is_cubin)
         return (function->native = native_named(name));
     for (size_t i = 0; i < cubin->symbol_count; i++)
@@ -122,6 +131,7 @@ static cu_result get_function(cu_function *found, cu_module module, const char *
         fresh.attributes[CU_FUNCTION_MAX_THREADS] = MAX_BLOCK_THREADS;
         fresh.attributes[CU_FUNCTION_REGISTERS] = (int)fresh.code.registers;
         fresh.attributes[CU_FUNCTION_MAX_DYNAMIC_SHARED] = DEFAULT_DYNAMIC_SHARED;
+        fresh.attributes[CU_FUNCTION_VIRTUAL_SM] = 50;
         fresh.attributes[CU_FUNCTION_CARVEOUT] = -1;
         function = module->functions = memcpy(must(malloc(sizeof fresh)), &fresh, sizeof fresh);
     }
@@ -136,7 +146,8 @@ cu_result cuModuleGetFunction(cu_function *function, cu_module module, const cha
 }
 
 cu_result cuLibraryGetKernel(cu_kernel *kernel, cu_module library, const char *name) {
-    return TRACED(NULL, get_function((cu_function *)kernel, library, name));
+    const void *parameters[] = {kernel, library, name};
+    return TRACED(parameters, get_function((cu_function *)kernel, library, name));
 }
 
 cu_result cuModuleGetGlobal_v2(cu_address *address, size_t *bytes, cu_module module,
@@ -163,7 +174,8 @@ cu_function function_in_context(cu_function function) {
 cu_result cuKernelGetFunction(cu_function *function, cu_kernel kernel) {
     if (!((cu_function)kernel)->is_library_kernel)
         return CU_INVALID_HANDLE;
-    return TRACED(NULL, (*function = function_in_context((cu_function)kernel), CU_OK));
+    const void *parameters[] = {function, kernel};
+    return TRACED(parameters, (*function = function_in_context((cu_function)kernel), CU_OK));
 }
 
 static bool is_function(cu_function function) {

@@ -1,5 +1,6 @@
 #include "fakes/program/script.h"
 
+#include "base/files.h"
 #include "elf/image.h"
 #include "support/assembler.h"
 #include "support/cubins.h"
@@ -131,6 +132,33 @@ static void load_packed(struct state *state, char **operands) {
                 operands[1]);
     explicit_bzero(container, sizeof container);
     free(cubin);
+}
+
+static size_t add_entry(uint64_t *entry, uint64_t kind, uint64_t sm, const void *code) {
+    size_t size;
+    image_extent(code, &size);
+    entry[0] = UINT64_C(64) << 32 | kind;
+    entry[1] = (size + 8) / 8 * 8;
+    entry[3] = sm << 32;
+    memcpy(entry + 8, code, size);
+    return 8 + entry[1] / 8;
+}
+
+/* As nvcc makes it: machine code for the GPU, and PTX for the target that the file names. */
+static void load_with_ptx(struct state *state, char **operands) {
+    struct error error;
+    size_t size, words = 2;
+    char *ptx = file_read(operands[2], 8 << 10, &size, &error);
+    if (!ptx || !strstr(ptx, "sm_"))
+        die("no PTX in", operands[2]);
+    void *cubin = kernel_cubin(operands[0], operands[1]);
+    uint64_t container[2048] = {UINT64_C(16) << 48 | UINT64_C(1) << 32 | 0xba55ed50};
+    words += add_entry(container + words, 2, fake_setting("FAKE_CUDA_SM", 90), cubin);
+    words += add_entry(container + words, 1, atoi(strstr(ptx, "sm_") + 3), ptx);
+    container[1] = (words - 2) * sizeof *container;
+    use_library(state, container, operands[1]);
+    free(cubin);
+    free(ptx);
 }
 
 static void unload_library(struct state *state, char **operands) {
@@ -296,6 +324,7 @@ const struct command cuda_commands[] = {
     {"kernel", 2, load_module},
     {"lazy-kernel", 2, load_library},
     {"packed-kernel", 2, load_packed},
+    {"kernel-with-ptx", 3, load_with_ptx},
     {"unload", 0, unload_module},
     {"unload-library", 0, unload_library},
     {"stream", 1, use_stream},

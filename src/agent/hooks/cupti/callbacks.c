@@ -5,12 +5,14 @@
 #include "agent/hooks/cupti/api.h"
 #include "agent/hooks/cupti/guest.h"
 #include "agent/hooks/cupti/guest_records.h"
+#include "agent/hooks/loads.h"
 #include "base/vec.h"
 #include "cuda/calls.h"
 
 #include <errno.h>
 
 static struct call_meaning driver_calls[MAX_CALLBACK_ID], runtime_calls[MAX_CALLBACK_ID];
+static const struct code_call *code_calls[MAX_CALLBACK_ID]; /* of the driver */
 
 static _Thread_local struct {
     unsigned modules_loaded; /* during the present call */
@@ -44,6 +46,14 @@ static void on_call(const struct call_meaning *meaning, const struct cupti_call 
         *call->result = result;
 }
 
+/* CUPTI shows machine code, but not the PTX beside it. These calls' parameters begin with words. */
+static void follow_code(const struct code_call *code, const struct cupti_call *call) {
+    if (call->site == CUPTI_ON_ENTER)
+        loads_enter(code, call->parameters);
+    else if (call->result && *call->result == CU_OK)
+        loads_exit(code, call->parameters, call->context);
+}
+
 static void on_resource(uint32_t id, const struct cupti_resource *resource) {
     if (id == CUPTI_MODULE_LOADED) {
         thread.modules_loaded++;
@@ -53,6 +63,7 @@ static void on_resource(uint32_t id, const struct cupti_resource *resource) {
     } else if (id == CUPTI_MODULE_UNLOADING) {
         watch.hooks->module_unloading(resource->module->id);
     } else if (id == CUPTI_CONTEXT_ENDING) {
+        loads_context_ending(resource->context);
         watch.hooks->context_ending(resource->context);
     }
 }
@@ -65,6 +76,8 @@ static void serve_host(uint32_t domain, uint32_t id, const void *data) {
     if (domain == CUPTI_DOMAIN_RESOURCE) {
         on_resource(id, data);
     } else if (!inside_agent) {
+        if (domain == CUPTI_DOMAIN_DRIVER && code_calls[id])
+            follow_code(code_calls[id], call);
         on_call(&meanings[id], call);
     } else if (call->site == CUPTI_ON_ENTER) {
         guest_hide_call(call->correlation);
@@ -94,7 +107,10 @@ static bool watch_domain(uint32_t domain, struct call_meaning *meanings, struct 
         if (api->cuptiGetCallbackName(domain, id, &name) != CUPTI_OK || !name)
             continue;
         meanings[id] = call_meaning_of(name);
-        if (calls_matter(&meanings[id]) && !host_enable(domain, id, error) &&
+        const struct code_call *code = session_counts() ? loads_call(meanings[id].name) : NULL;
+        if (code)
+            code_calls[id] = code;
+        if ((code || calls_matter(&meanings[id])) && !host_enable(domain, id, error) &&
             meanings[id].role != CALL_OTHER)
             return false;
     }

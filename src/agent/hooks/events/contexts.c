@@ -1,8 +1,8 @@
 #include "agent/hooks/events/contexts.h"
 
-#include "agent/hooks/events/loads.h"
 #include "agent/hooks/events/timer.h"
 #include "agent/hooks/hooks.h"
+#include "agent/hooks/loads.h"
 #include "base/vec.h"
 
 #include <string.h>
@@ -58,7 +58,7 @@ void events_context_enter(enum context_role role, uintptr_t argument) {
     if (!ending)
         return;
     watch.hooks->context_ending(ending);
-    events_code_context_ending(ending);
+    loads_context_ending(ending);
 }
 
 void events_note_primary(const uintptr_t *words) {

@@ -3,9 +3,9 @@
 #include "agent/hooks/call_launches.h"
 #include "agent/hooks/calls.h"
 #include "agent/hooks/events/contexts.h"
-#include "agent/hooks/events/loads.h"
 #include "agent/hooks/events/timer.h"
 #include "agent/hooks/events/transfers.h"
+#include "agent/hooks/loads.h"
 #include "base/hash.h"
 #include "base/map.h"
 #include "cuda/calls.h"
@@ -46,7 +46,7 @@ static const struct entry_note *note_on(struct entry *entry) {
         return known;
     note->meaning = meaning_of(entry);
     note->context_role = events_context_role(note->meaning.name);
-    note->code = events_code_call(note->meaning.name);
+    note->code = loads_call(note->meaning.name);
     note->transfer = watch.wishes.times ? events_transfer_call(note->meaning.name) : NULL;
     note->matters =
         calls_matter(&note->meaning) || note->context_role || note->code || note->transfer;
@@ -87,8 +87,8 @@ static struct kernel_facts *ask_about(const struct hook_launch *launch) {
 static const struct kernel_facts *facts_of(const struct hook_launch *launch) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static struct map known;
-    uint64_t parts[] = {(uintptr_t)launch->context, (uintptr_t)launch->function,
-                        events_code_generation(), hash_text(launch->name)};
+    uint64_t parts[] = {(uintptr_t)launch->context, (uintptr_t)launch->function, loads_generation(),
+                        hash_text(launch->name)};
     uint64_t key = hash_bytes(parts, sizeof parts, 0);
     pthread_mutex_lock(&lock);
     const uint64_t *found = map_find(&known, key);
@@ -172,7 +172,7 @@ static struct watched_call describe_call(const struct call_meaning *meaning, uin
     inside_agent = true;
     session.driver.cuCtxGetCurrent(&call.context);
     if (call_is_launch(meaning->role) && meaning->role != CALL_LAUNCH_GRAPH)
-        call.kernel_name = events_kernel_name((cu_function)words[meaning->role == CALL_LAUNCH_EX]);
+        call.kernel_name = loads_kernel_name((cu_function)words[meaning->role == CALL_LAUNCH_EX]);
     inside_agent = false;
     return call;
 }
@@ -195,14 +195,14 @@ static int watch_call(const struct entry *entry, const struct entry_note *note, 
     /* Through the call too, so that those which the driver makes of itself are passed over. */
     inside_agent = true;
     if (note->code)
-        events_code_enter(note->code, words);
+        loads_enter(note->code, words);
     struct event_pair *timing = begin_timing(note, &call, words, given);
     errno = program_errno;
     cu_result result = entry_call(entry, words);
     program_errno = errno;
     events_time_end(timing, result == CU_OK);
     if (result == CU_OK && note->code)
-        events_code_exit(note->code, words, call.context);
+        loads_exit(note->code, words, call.context);
     if (result == CU_OK && note->context_role == CONTEXT_RETAIN_PRIMARY)
         events_note_primary(words);
     inside_agent = false;
@@ -241,4 +241,4 @@ static void flush(bool final) {
 }
 
 const struct backend events_backend = {
-    .name = BACKEND_EVENTS, .start = start, .flush = flush, .reveal_module = events_reveal_module};
+    .name = BACKEND_EVENTS, .start = start, .flush = flush, .reveal_module = loads_reveal_module};

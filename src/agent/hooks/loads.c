@@ -1,4 +1,4 @@
-#include "agent/hooks/events/loads.h"
+#include "agent/hooks/loads.h"
 
 #include "agent/hooks/hooks.h"
 #include "agent/process/caller.h"
@@ -7,8 +7,8 @@
 #include "base/map.h"
 #include "base/vec.h"
 #include "cuda/ptx_compiler.h"
-#include "elf/image.h"
 
+#include <elf.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -56,6 +56,7 @@ struct loaded_code {
 };
 
 struct handle {
+    uintptr_t address;
     struct loaded_code *source;
     char *name; /* for drivers that do not tell */
 };
@@ -66,14 +67,14 @@ static VEC(struct handle) handles;
 static struct map handle_positions;
 static _Atomic uint64_t generation;
 
-const struct code_call *events_code_call(const char *name) {
+const struct code_call *loads_call(const char *name) {
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         if (!strcmp(name, calls[i].name))
             return &calls[i];
     return NULL;
 }
 
-uint64_t events_code_generation(void) {
+uint64_t loads_generation(void) {
     return generation;
 }
 
@@ -93,7 +94,7 @@ static void set_handle(uintptr_t address, struct loaded_code *source, const char
     if (position < 0)
         return;
     if ((size_t)position == handles.count)
-        handles.items[handles.count++] = (struct handle){0};
+        handles.items[handles.count++] = (struct handle){address};
     struct handle *handle = &handles.items[position];
     handle->source = source;
     /* Another thread may be launching by this name. */
@@ -111,6 +112,9 @@ static struct loaded_code read_source(enum code_role role, const void *given) {
         source.bytes = (uint8_t *)file_read(given, MAX_UNPACKED_BYTES, &source.size, &ignored);
         return source;
     }
+    /* Where the back end is shown machine code anyway, only PTX is of use. */
+    if (!watch.backend->reveal_module && !strncmp(given, ELFMAG, SELFMAG))
+        return source;
     source.bytes = image_extent(given, &source.size);
     source.owns_bytes = source.bytes == given || !caller_at(source.bytes).file[0];
     void *copy = source.owns_bytes ? malloc(source.size + 1) : NULL;
@@ -142,7 +146,7 @@ static void load(const struct code_call *call, const uintptr_t *words, cu_contex
     pthread_mutex_unlock(&lock);
 }
 
-void events_code_enter(const struct code_call *call, const uintptr_t *words) {
+void loads_enter(const struct code_call *call, const uintptr_t *words) {
     if (call->role != UNLOADS)
         return;
     pthread_mutex_lock(&lock);
@@ -156,7 +160,7 @@ void events_code_enter(const struct code_call *call, const uintptr_t *words) {
     pthread_mutex_unlock(&lock);
 }
 
-void events_code_exit(const struct code_call *call, const uintptr_t *words, cu_context context) {
+void loads_exit(const struct code_call *call, const uintptr_t *words, cu_context context) {
     if (call->role == LOADS_IMAGE || call->role == LOADS_FILE)
         load(call, words, context);
     if (call->role != DERIVES && call->role != DERIVES_BY_NAME)
@@ -168,7 +172,7 @@ void events_code_exit(const struct code_call *call, const uintptr_t *words, cu_c
     pthread_mutex_unlock(&lock);
 }
 
-void events_code_context_ending(cu_context context) {
+void loads_context_ending(cu_context context) {
     pthread_mutex_lock(&lock);
     generation++;
     VEC_EACH (source, &sources) {
@@ -181,7 +185,7 @@ void events_code_context_ending(cu_context context) {
     pthread_mutex_unlock(&lock);
 }
 
-const char *events_kernel_name(cu_function handle) {
+const char *loads_kernel_name(cu_function handle) {
     const char *name = handle ? driver_kernel_name(&session.driver, handle) : NULL;
     if (name)
         return name;
@@ -212,15 +216,10 @@ static bool compile(struct unpacked_code *code, unsigned sm, struct error *error
 
 static bool report(const struct loaded_code *source, const struct revealed *as,
                    struct error *error) {
-    const struct driver *driver = &session.driver;
     struct unpacked_code code;
-    cu_device device;
-    int major, minor;
-    if (!CU_TRY(driver, error, cuCtxGetDevice, &device) ||
-        !CU_TRY(driver, error, cuDeviceGetAttribute, &major, CU_DEVICE_MAJOR, device) ||
-        !CU_TRY(driver, error, cuDeviceGetAttribute, &minor, CU_DEVICE_MINOR, device) ||
-        !image_unpack(source->bytes, source->size, 10 * major + minor, &code, error) ||
-        (code.is_ptx && !compile(&code, 10 * major + minor, error)))
+    unsigned sm = driver_current_sm(&session.driver);
+    if (!image_unpack(source->bytes, source->size, sm, &code, error) ||
+        (code.is_ptx && !compile(&code, sm, error)))
         return false;
     watch.hooks->module_loaded(as->context, as->image, code.bytes, code.size);
     watch.hooks->module_identified(as->image, as->module);
@@ -235,7 +234,7 @@ static bool is_revealed(const struct loaded_code *source, cu_module module) {
     return false;
 }
 
-void events_reveal_module(cu_context context, cu_function handle, cu_module module) {
+void loads_reveal_module(cu_context context, cu_function handle, cu_module module) {
     static uint32_t last_image;
     struct error error;
     pthread_mutex_lock(&lock);
@@ -246,4 +245,35 @@ void events_reveal_module(cu_context context, cu_function handle, cu_module modu
             debug("module %u is skipped: %s", as.image, error.message);
     }
     pthread_mutex_unlock(&lock);
+}
+
+/* A graph's node names a function that the driver has derived by itself. */
+static struct loaded_code *library_with(cu_function function, const char *name) {
+    VEC_EACH (handle, &handles) {
+        struct loaded_code *source = handle->source;
+        cu_function derived;
+        if (source && source->bytes && !source->context && handle->name &&
+            !strcmp(handle->name, name) && session.driver.cuKernelGetFunction &&
+            !session.driver.cuKernelGetFunction(&derived, (cu_kernel)handle->address) &&
+            derived == function)
+            return source;
+    }
+    return NULL;
+}
+
+bool loads_unpack_ptx(cu_function handle, cu_function function, cu_module module, const char *name,
+                      struct unpacked_code *code, struct error *error) {
+    int virtual_sm;
+    if (!CU_TRY(&session.driver, error, cuFuncGetAttribute, &virtual_sm, CU_FUNCTION_VIRTUAL_SM,
+                function))
+        return false;
+    pthread_mutex_lock(&lock);
+    const struct loaded_code *source = source_behind(handle, module);
+    source = source ? source : library_with(function, name);
+    bool found = source
+                     ? image_unpack_ptx(source->bytes, source->size,
+                                        driver_current_sm(&session.driver), virtual_sm, code, error)
+                     : FAIL(error, "no PTX was seen when its module loaded");
+    pthread_mutex_unlock(&lock);
+    return found;
 }

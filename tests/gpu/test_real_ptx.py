@@ -1,0 +1,31 @@
+"""Counts from PTX against those from machine code, on one GPU."""
+import subprocess
+
+import pytest
+
+FROM_PTX = ("--no-roofs", "--count-from", "ptx")
+FORMS = "../../tests/ptx/forms"
+
+
+def test_the_self_test_passes_through_ptx(cuprobe):
+    subprocess.run([cuprobe, "self-test", "--count-from", "ptx"], check=True, timeout=120)
+
+
+def test_bytes_and_flops_are_those_of_machine_code(compiled, profile):
+    program = compiled("kernels", "-arch=sm_90")
+    of_ptx, of_sass = profile(program, options=FROM_PTX), profile(program, options=("--no-roofs",))
+    for ptx, sass in zip(of_ptx.launches, of_sass.launches, strict=True):
+        assert ptx["gaps"] == "from_ptx"
+        assert (ptx["requested_bytes"], ptx["unique_bytes"]) == (sass["requested_bytes"], sass["unique_bytes"])
+        assert float(ptx["flops"]) == pytest.approx(float(sass["flops"]), rel=0.05)
+
+
+@pytest.mark.parametrize("flag", ["-lineinfo", "-G"])
+def test_variables_calls_and_output_are_left_as_they_were(compiled, profile, plain_output, flag):
+    program = compiled(FORMS, "-arch=sm_90", "-DRUN", flag)
+    result = profile(program, options=FROM_PTX)
+    assert result.output == plain_output(program)
+    last = {launch["name"]: launch for launch in result.launches}
+    assert (last["plain"]["flops"], last["plain"]["requested_bytes"]) == ("1000", "8000")
+    assert (last["calls"]["requested_bytes"], last["calls"]["unique_bytes"]) == ("2560", "2048")
+    assert last["variables"]["unique_write_bytes"] == "2048"

@@ -1,0 +1,91 @@
+"""Counting copies made from PTX, and cuprobe's own kernels, against the last ptxas that knows Maxwell and Pascal."""
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+TOOL = Path(os.environ.get("CUPROBE_BUILD", ROOT / "build/checked")) / "tests/tools/ptx-tool"
+CHOICE, READ, WRITE = 1, 2, 4
+
+
+@pytest.fixture(scope="module")
+def ptxas():
+    path = Path(os.environ.get("CUPROBE_RELEASE_BUILD", ROOT / "build")) / "nvcc12/bin/ptxas"
+    if not path.exists():
+        pytest.skip("ptxas 12.9 is not installed")
+
+    def assemble(source, sm, output=os.devnull):
+        done = subprocess.run([path, f"-arch=sm_{sm}", source, "-o", output], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+    return assemble
+
+
+def ptx_for(sm, source, *flags):
+    """Newer releases of nvcc refuse old targets, but these sources need nothing of the newer ones."""
+    nvcc = shutil.which("nvcc") or pytest.skip("nvcc is not installed")
+    text = subprocess.check_output([nvcc, "-ptx", "-arch=sm_75", *flags, source, "-o", "/dev/stdout"], text=True)
+    return re.sub(r"\.version \S+\n\.target sm_75", f".version 8.8\n.target sm_{sm}", text)
+
+
+def copies_of(text, sm, ptxas, folder):
+    (folder / "original").write_text(text)
+    ptxas(folder / "original", sm, folder / "cubin")
+    lines = subprocess.check_output([TOOL, "copies", folder / "original", folder / "cubin", folder]).splitlines()
+    for copy in folder.glob("copy*.ptx"):
+        ptxas(copy, sm)
+    return {kernel["name"]: kernel for kernel in map(json.loads, lines)}
+
+
+@pytest.fixture(scope="module", params=["-lineinfo", "-G"])
+def forms(request, ptxas, tmp_path_factory):
+    text = ptx_for(61, ROOT / "tests/ptx/forms.cu", request.param)
+    return request.param, copies_of(text, 61, ptxas, tmp_path_factory.mktemp("forms"))
+
+
+def having(kernels, trait):
+    return {name for name, kernel in kernels.items() if kernel.get(trait)}
+
+
+def test_what_would_make_a_replay_unsafe_is_found(forms):
+    flag, kernels = forms
+    assert having(kernels, "refusal") == {"calls_by_pointer"}
+    assert having(kernels, "has_effects") == {"prints"}
+    assert having(kernels, "stores_constant_address") == {"points_to_constant"}
+    assert "spins" in having(kernels, "may_spin") <= {"spins", "scatters" if flag == "-G" else "spins"}
+    assert "fusable" in having(kernels, "may_fuse") and not kernels["calls"]["may_fuse"]
+
+
+def test_pointers_are_followed_through_calls_and_structs(forms):
+    _, kernels = forms
+    for name in ("plain", "calls", "by_struct", "gathers", "scatters"):
+        assert kernels[name]["of_arguments"][0] & WRITE, name
+    to, source, factor, count = kernels["plain"]["of_arguments"]
+    assert (to, source, factor, count & CHOICE, kernels["plain"]["of_data"]) == (WRITE, READ, 0, CHOICE, 0)
+    assert kernels["gathers"]["of_data"] & READ and kernels["scatters"]["of_data"] & WRITE
+
+
+def test_the_workloads_have_copies(ptxas, tmp_path):
+    kernels = copies_of(ptx_for(70, ROOT / "bench/workloads/kernels.cu"), 70, ptxas, tmp_path)
+    assert len(kernels) > 5 and not having(kernels, "refusal")
+
+
+@pytest.mark.parametrize("sm, name, count", [(50, "self_test0", 4), (61, "self_test0", 5), (80, "self_test_sm80", 1)])
+def test_the_self_test_and_the_roofs_load(ptxas, tmp_path, sm, name, count):
+    subprocess.run([TOOL, "own", str(sm), tmp_path], check=True)
+    shutil.copy(ROOT / "kernels/self_test_sm80.ptx", tmp_path)
+    roofs = list(tmp_path.glob("roof*.ptx"))
+    for roof in roofs if sm < 80 else []:
+        ptxas(roof, sm)
+    kernels = copies_of((tmp_path / f"{name}.ptx").read_text(), sm, ptxas, tmp_path)
+    assert len(roofs) >= 12 and len(kernels) >= count and not having(kernels, "refusal")
+    assert not having(kernels, "may_fuse")
+
+
+@pytest.mark.parametrize("name", ["bulk", "evict", "greet", "snapshot", "tally", "watch"])
+def test_the_agents_kernels_load_on_maxwell(ptxas, name):
+    ptxas(ROOT / f"kernels/{name}.ptx", 50)
