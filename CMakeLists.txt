@@ -39,6 +39,7 @@ foreach(layer base metrics text cuda elf sass probes ptx spool count preload age
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(examples)
+add_subdirectory(python)
 add_subdirectory(packaging)
 
 if(CUPROBE_TESTS OR CUPROBE_FUZZ)

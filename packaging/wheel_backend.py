@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VERSION = re.findall(r"project\(cuprobe VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[0]
 STEM = f"cuprobe-{VERSION}"
+PACKAGES = Path("lib/python3/dist-packages")
 METADATA = f"""Metadata-Version: 2.1
 Name: cuprobe
 Version: {VERSION}
@@ -27,12 +28,17 @@ def record_of(name: str, content: bytes) -> str:
     return f"{name},sha256={digest},{len(content)}\n"
 
 
+def place_in_wheel(path: Path) -> str:
+    if PACKAGES in path.parents:
+        return str(path.relative_to(PACKAGES))
+    return f"{STEM}.data/scripts/{path.name}" if path.parent.name == "bin" else f"{STEM}.data/data/{path}"
+
+
 def pack(installed: Path, folder: Path, platform_tag: str) -> str:
     """Makes a wheel of an installation: pip puts its files back in the same places under its own prefix."""
     tag, files = f"py3-none-{platform_tag}", {}
     for path in sorted(path for path in installed.rglob("*") if path.is_file()):
-        place = f"scripts/{path.name}" if path.parent.name == "bin" else f"data/{path.relative_to(installed)}"
-        files[f"{STEM}.data/{place}"] = path.read_bytes()
+        files[place_in_wheel(path.relative_to(installed))] = path.read_bytes()
     files[f"{STEM}.dist-info/METADATA"] = METADATA.encode() + (ROOT / "README.md").read_bytes()
     files[f"{STEM}.dist-info/WHEEL"] = f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
     record = f"{STEM}.dist-info/RECORD"

@@ -12,7 +12,9 @@
 #include "agent/process/worker.h"
 #include "agent/replay/replay.h"
 #include "agent/stacks/call_stack.h"
+#include "agent/trace/holdings.h"
 #include "agent/trace/nvtx.h"
+#include "agent/trace/tensors.h"
 #include "agent/trace/tracer.h"
 #include "agent/wiring.h"
 #include "base/clock.h"
@@ -39,10 +41,13 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* around starting, flu
 static _Atomic enum state state;
 static bool cuda_has_started;
 static atomic_bool has_backend;
+static struct error failure;
+static atomic_bool has_failed;
 
 static void flush_backend(bool final) {
     if (!has_backend)
         return;
+    holdings_catch_up();
     watch.backend->flush(final);
     used_gpus_describe_used();
 }
@@ -79,7 +84,7 @@ static void end_spool(uint64_t limit_ns) {
 
 static void on_exit_of_process(void) {
     if (state == RUNNING)
-        end_spool(FINAL_WAIT_NS);
+        end_spool(session.standby.command ? 0 : FINAL_WAIT_NS);
 }
 
 /* Ends the recording of a program that runs on. */
@@ -125,6 +130,8 @@ static void on_fork_in_child(void) {
     endings_close();
     session_abandon();
     nvtx_forget_ranges();
+    holdings_after_fork();
+    window_after_fork();
     call_stack_forget();
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     state = cuda_has_started ? STOPPED : NOT_STARTED;
@@ -154,8 +161,7 @@ static void start_locked(void) {
         endings_close();
 }
 
-/* Starts the agent in this process if need be. False while nothing may be recorded. */
-static bool agent_is_running(void) {
+bool agent_is_running(void) {
     if (state == NOT_STARTED) {
         int program_errno = errno;
         pthread_mutex_lock(&lock);
@@ -180,18 +186,22 @@ static struct backend_wishes wishes_for(const struct backend *backend) {
 
 static void start_backend(void) {
     static struct backend_info info;
-    struct error error;
     const char *name = getenv(SETTING_BACKEND);
     const struct backend *backend =
         name && !strcmp(name, BACKEND_EVENTS) ? &events_backend : &cupti_backend;
     session.library = info.library;
-    if (!driver_open(&session.driver, &error) ||
-        !backend_start(backend, &agent_hooks, wishes_for(backend), &info, &error)) {
-        session_problem(error.message, true);
+    if (!driver_open(&session.driver, &failure) ||
+        !backend_start(backend, &agent_hooks, wishes_for(backend), &info, &failure)) {
+        session_problem(failure.message, true);
+        has_failed = true;
         return;
     }
     has_backend = true;
-    endings_watch();
+    if (session.standby.command)
+        agent_follow_window();
+    else
+        endings_watch();
+    tensors_look_for_pytorch();
     call_stack_start_sampling();
     struct spool_backend record = {session_text(backend->name),
                                    session_text(info.library[0] ? info.library : NULL),
@@ -200,6 +210,30 @@ static void start_backend(void) {
     spool_flush(session.spool);
     /* Again, so that it runs before the exit handlers that CUPTI has just registered. */
     atexit(on_exit_of_process);
+}
+
+bool agent_has_met_cuda(void) {
+    pthread_mutex_lock(&lock);
+    bool has_met = cuda_has_started;
+    pthread_mutex_unlock(&lock);
+    return has_met;
+}
+
+const char *agent_failure(void) {
+    return has_failed ? failure.message : NULL;
+}
+
+void agent_flush_all(void) {
+    pthread_mutex_lock(&lock);
+    flush_backend(true);
+    pthread_mutex_unlock(&lock);
+}
+
+void agent_follow_window(void) {
+    pthread_mutex_lock(&lock);
+    if (has_backend && watch.backend->set_timing)
+        watch.backend->set_timing(window_is_open());
+    pthread_mutex_unlock(&lock);
 }
 
 int InitializeInjection(void) {

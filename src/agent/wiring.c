@@ -14,6 +14,8 @@
 #include "agent/replay/replay.h"
 #include "agent/stacks/call_stack.h"
 #include "agent/stacks/captures.h"
+#include "agent/trace/holdings.h"
+#include "agent/trace/tensors.h"
 #include "agent/trace/tracer.h"
 
 static void on_launch_refused(const char *name, cu_result result) {
@@ -35,6 +37,23 @@ static void on_allocated(struct allocation allocation) {
     struct own_calls calls = own_calls_begin();
     used_gpus_describe_current();
     own_calls_end(calls);
+    tensors_look_for_pytorch();
+    holdings_allocated(allocation);
+}
+
+static void on_allocation_failed(uint64_t size) {
+    tensors_look_for_pytorch();
+    holdings_allocation_failed(size);
+}
+
+static void on_freed(uint64_t address, uint64_t size) {
+    memory_freed(address, size);
+    holdings_freed(address, size);
+}
+
+static void on_handle_seen(uint64_t handle, bool is_exposed) {
+    memory_handle_seen(handle, is_exposed);
+    holdings_handle_seen(handle, is_exposed);
 }
 
 static void on_imported(cu_context context, uint64_t address) {
@@ -46,7 +65,7 @@ static void on_imported(cu_context context, uint64_t address) {
 }
 
 static void on_enqueuing(cu_context context, bool begins) {
-    if (begins && session_awaits_gpu())
+    if (begins && (session_awaits_gpu() || session.standby.command))
         queues_note_context(context);
     if (session_counts())
         gate_pass(begins);
@@ -63,6 +82,7 @@ static void on_context_ending(cu_context context) {
     measure_context_ending(context);
     images_context_ending(context);
     memory_context_ending(context);
+    holdings_context_ending(context);
 }
 
 static void on_kernel_run(const char *name, struct spool_kernel_run *run) {
@@ -105,10 +125,11 @@ const struct hooks agent_hooks = {
     .context_ending = on_context_ending,
     .allocation_begin = on_allocation_begin,
     .allocated = on_allocated,
-    .freed = memory_freed,
+    .allocation_failed = on_allocation_failed,
+    .freed = on_freed,
     .exported = memory_exported,
     .imported = on_imported,
-    .handle_seen = memory_handle_seen,
+    .handle_seen = on_handle_seen,
     .enqueuing = on_enqueuing,
     .holding_stream = launches_hold_stream,
     .event_recorded = on_event_recorded,

@@ -358,7 +358,8 @@ struct profile *profile_open(const char *report_path, struct error *error) {
     for (enum event_table table = 0; done && table < EVENT_TABLE_COUNT; table++)
         done = sum_events(profile, table, error);
     if (done && activity_finish(&profile->activity, error) &&
-        power_load(&profile->power, &profile->activity, error)) {
+        power_load(&profile->power, &profile->activity, error) &&
+        footprints_make(&profile->footprints, profile->report, error)) {
         weigh_overlap(profile);
         profile->run_kernel_ns = profile->kernel_ns;
         return profile;
@@ -380,6 +381,7 @@ void profile_close(struct profile *profile) {
     }
     activity_free(&profile->activity);
     power_free(&profile->power);
+    footprints_free(&profile->footprints);
     pauses_free(&profile->pauses);
     if (profile->report)
         names_free(profile->names, profile->report->kernels.count);

@@ -3,6 +3,7 @@
 
 #include "analysis/activity.h"
 #include "analysis/bottleneck.h"
+#include "analysis/footprint.h"
 #include "analysis/measured.h"
 #include "analysis/names.h"
 #include "analysis/pauses.h"
@@ -67,6 +68,7 @@ struct profile {
     struct pauses pauses;
     struct activity activity;
     struct power power;
+    footprints footprints;
     bool has_operators;
     int64_t launches, timed, counted, inherited, varying;
     struct coverage coverage;

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/python_api.h"
 #include "text/page.h"
 
 #include <string.h>
@@ -54,6 +55,8 @@ int main(int argc, char **argv) {
         print_overview(stdout);
         return EXIT_SUCCESS;
     }
+    if (!strcmp(argv[1], PYTHON_API_FLAG))
+        return python_api_run(argc - 2, argv + 2);
     if (!strcmp(argv[1], "--version")) {
         puts("cuprobe " CUPROBE_VERSION);
         return EXIT_SUCCESS;

@@ -19,7 +19,8 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_BY] = {"by", 0, "kernel|launch|line|range|operator", "the rows (default: kernel)"},
+    [OPTION_BY] = {"by", 0, "kernel|launch|line|range|operator|allocation",
+                   "the rows (default: kernel)"},
     [OPTION_KERNEL] = {"kernel", 'k', "NAME",
                        "only this kernel, or regex:EXPRESSION; one gets a page of text"},
     [OPTION_RANGE] = {"range", 0, "NAME", "only the launches in this NVTX range"},
@@ -32,9 +33,13 @@ static const struct option_spec options[] = {
     [OPTION_SOURCE] = {"source", 0, NULL, "put the text of matching source files into the output"},
 };
 
-static const char *const groupings[] = {
-    [BY_KERNEL] = "kernel", [BY_LAUNCH] = "launch",     [BY_LINE] = "line",
-    [BY_RANGE] = "range",   [BY_OPERATOR] = "operator", NULL};
+static const char *const groupings[] = {[BY_KERNEL] = "kernel",
+                                        [BY_LAUNCH] = "launch",
+                                        [BY_LINE] = "line",
+                                        [BY_RANGE] = "range",
+                                        [BY_OPERATOR] = "operator",
+                                        [BY_ALLOCATION] = "allocation",
+                                        NULL};
 static const char *const format_names[] = {"text", "csv",      "json",        "svg",
                                            "html", "perfetto", "nsys-sqlite", NULL};
 static output_format *const formats[] = {output_text,       output_csv,  output_json,

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/operators.h"
+#include "ingest/allocation_rows.h"
 #include "ingest/failures.h"
 #include "ingest/feed.h"
 #include "ingest/inheritance.h"
@@ -17,6 +18,7 @@ enum {
     MAX_UNJOINED = 1 << 19,
     MAX_HELD = 1 << 16,
     RECENT_CALLS = 1 << 16,
+    FOLLOW_PERIOD_MS = 50,
 };
 
 /* WSL's clocks drift, so only a time this far beyond the run's own length is called impossible. */
@@ -52,6 +54,7 @@ struct timed_process {
     struct failures failures;
     struct stack_rows stacks;
     struct origins origins;
+    struct allocation_rows allocations;
     struct map readings;  /* by launch: the blob of its values, and above it that of its refusal */
     struct map text_rows; /* by blob */
     struct map device_by_ordinal; /* CUDA's ordinal to an index of `devices` */
@@ -396,6 +399,38 @@ static void take_host_sample(struct timed_process *process,
                           stack_rows_find(&process->stacks, sample->stack));
 }
 
+static store_id device_row(const struct timed_process *process, uint32_t ordinal) {
+    const struct used_device *device = device_at(process, ordinal);
+    return device ? device->row : 0;
+}
+
+static void take_allocation(struct timed_process *process, const struct spool_allocation *record) {
+    struct store_allocation row = {
+        .process = process->row,
+        .device = device_row(process, record->device),
+        .stack = stack_rows_find(&process->stacks, record->stack),
+        .kind = record->kind,
+        .start_ns = since_start(process, record->start_ns),
+        .bytes = record->bytes,
+    };
+    if (record->kind < ALLOCATION_KIND_COUNT)
+        allocation_rows_add(&process->allocations, record->key, &row);
+}
+
+static void take_shortage(struct timed_process *process, const struct spool_shortage *record) {
+    struct store_shortage row = {
+        .process = process->row,
+        .device = device_row(process, record->device),
+        .stack = stack_rows_find(&process->stacks, record->stack),
+        .kind = record->kind,
+        .start_ns = since_start(process, record->at_ns),
+        .bytes = record->bytes,
+        .free_bytes = record->knows_free ? (int64_t)record->free_bytes : -1,
+    };
+    if (record->kind < ALLOCATION_KIND_COUNT)
+        allocation_rows_add_shortage(&process->allocations, &row);
+}
+
 static void note_problem(struct timed_process *process, const char *text, bool fatal) {
     struct recording *recording = process->feed.recording;
     if (fatal && !recording->failure.message[0])
@@ -445,6 +480,18 @@ static void take_record(void *context, const struct spool_record *record) {
     case SPOOL_HOST_SAMPLE:
         take_host_sample(process, payload);
         break;
+    case SPOOL_ALLOCATION:
+        take_allocation(process, payload);
+        break;
+    case SPOOL_RELEASE: {
+        const struct spool_release *release = payload;
+        allocation_rows_release(&process->allocations, release->key,
+                                since_start(process, release->end_ns));
+        break;
+    }
+    case SPOOL_SHORTAGE:
+        take_shortage(process, payload);
+        break;
     case SPOOL_RANGE:
         take_range(process, payload);
         break;
@@ -470,7 +517,7 @@ static void *begin_process(void *context, const struct spool_reader *reader) {
         return NULL;
     }
     process->feed = (struct feed){.recording = timed->recording, .reader = reader};
-    process->store = timed->recording->store;
+    process->store = process->allocations.store = timed->recording->store;
     process->origin_ns = timed->program->start_ns;
     join_init(&process->join, MAX_UNJOINED, store_joined, process);
     return process;
@@ -504,6 +551,7 @@ static void end_process(void *context, const char *damage) {
     struct timed_process *process = context;
     release_held(process, false);
     join_finish(&process->join);
+    allocation_rows_finish(&process->allocations);
     inheritance_settle(&process->inheritance, process->store);
     failures_end(&process->failures, &process->feed);
     if (damage)
@@ -540,5 +588,18 @@ void recording_recover(struct recording *recording, const struct run *program,
                        struct spools *spools) {
     struct timed_run timed = {recording, program};
     spools_finish(spools, &(struct spool_sink){begin_process, take_record, end_process, &timed});
+    recording_give_notes(recording);
+}
+
+void recording_follow(struct recording *recording, struct run *program, struct spools *spools,
+                      bool (*has_ended)(int patience_ms)) {
+    struct timed_run timed = {recording, program};
+    struct spool_sink sink = {begin_process, take_record, end_process, &timed};
+    recording->meter = power_meter_start();
+    while (!has_ended(spools_poll(spools, &sink) ? 0 : FOLLOW_PERIOD_MS)) {
+    }
+    program->end_ns = clock_now_ns();
+    spools_finish(spools, &sink);
+    power_rows_store(recording, program->start_ns);
     recording_give_notes(recording);
 }

@@ -11,6 +11,7 @@ enum grouping {
     BY_LINE,
     BY_RANGE,
     BY_OPERATOR,
+    BY_ALLOCATION,
 };
 
 struct view {

@@ -72,15 +72,35 @@ class Observer:
         return switch
 
 
-def observe(torch: "Any") -> None:
-    import atexit
-    import threading
-    observer = Observer(torch)
+def make_room_for_profilers(observer: Observer) -> "list[tuple[dict[str, Any], str, Any]]":
+    """Returns what it has replaced."""
+    replaced = []
     for module in ("torch.autograd", "torch.autograd.profiler", "torch.autograd.profiler_legacy"):
         names = vars(sys.modules[module]) if module in sys.modules else {}
         for name in ("_enable_profiler", "_disable_profiler", "_enable_profiler_legacy", "_disable_profiler_legacy"):
             if name in names:
+                replaced.append((names, name, names[name]))
                 names[name] = observer.giving_way(names[name])
+    return replaced
+
+
+def observe_for_now(torch: "Any") -> "Callable[[], None]":
+    """In this thread, until the result is called."""
+    def stop() -> None:
+        observer.stop()
+        for names, name, original in replaced:
+            names[name] = original
+    observer = Observer(torch)
+    replaced = make_room_for_profilers(observer)
+    observer.start()
+    return stop
+
+
+def observe(torch: "Any") -> None:
+    import atexit
+    import threading
+    observer = Observer(torch)
+    make_room_for_profilers(observer)
     setattr(threading.Thread, "_bootstrap_inner", observer.around(getattr(threading.Thread, "_bootstrap_inner")))
     # PyTorch objects to a thread that ends with the observer on, and only the main one's end can be caught.
     if threading.current_thread() is threading.main_thread():
@@ -127,13 +147,14 @@ class TorchWatcher:
             leave_note("failed", str(error))
 
 
-leave_note("entered")
-if "torch" in sys.modules:
-    TorchWatcher.loaded(sys.modules["torch"])
-else:
-    sys.meta_path.insert(0, TorchWatcher())
+if __name__ == "sitecustomize":  # The Python package has a copy of this file too.
+    leave_note("entered")
+    if "torch" in sys.modules:
+        TorchWatcher.loaded(sys.modules["torch"])
+    else:
+        sys.meta_path.insert(0, TorchWatcher())
 
-# On to the sitecustomize that this one hides. Python ignores the ImportError if there is none.
-sys.path[:] = [folder for folder in sys.path if os.path.abspath(folder) != FOLDER]
-del sys.modules["sitecustomize"]
-__import__("sitecustomize")
+    # On to the sitecustomize that this one hides. Python ignores the ImportError if there is none.
+    sys.path[:] = [folder for folder in sys.path if os.path.abspath(folder) != FOLDER]
+    del sys.modules["sitecustomize"]
+    __import__("sitecustomize")

@@ -26,7 +26,9 @@
 
 char *run_find_agent(struct error *error) {
     const char *other = getenv(CUDA_INJECTION);
-    if (other && *other) {
+    /* The Python package leaves its agent there for CUDA, and a notebook's commands inherit it. */
+    bool is_idle_agent = other && !strcmp(basename(other), AGENT_NAME) && !getenv(SETTING_SPOOL);
+    if (other && *other && !is_idle_agent) {
         error_format(error,
                      CUDA_INJECTION " is already set, to %s, and CUDA takes one such tool at a "
                                     "time. Run cuprobe outside that tool, or unset the variable",

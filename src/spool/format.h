@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "base/allocation_kinds.h"
 #include "base/device.h"
 #include "base/frame_kinds.h"
 #include "metrics/counts.h"
@@ -46,6 +47,9 @@ struct spool_frame {
     X(CAPTURED, captured)                                                                          \
     X(CAPTURE_RUN, capture_run)                                                                    \
     X(HOST_SAMPLE, host_sample)                                                                    \
+    X(ALLOCATION, allocation)                                                                      \
+    X(RELEASE, release)                                                                            \
+    X(SHORTAGE, shortage)                                                                          \
     X(RANGE, range)                                                                                \
     X(COUNTS, counts)                                                                              \
     X(GRAPH, graph)                                                                                \
@@ -68,6 +72,13 @@ enum spool_type {
 #undef X
     SPOOL_TYPE_COUNT
 };
+
+/* Whether records of any later time may depend on one of this type. */
+static inline bool spool_type_is_lasting(enum spool_type type) {
+    return type == SPOOL_BLOB || type == SPOOL_PROCESS || type == SPOOL_BACKEND ||
+           type == SPOOL_DEVICE || type == SPOOL_ATTRIBUTES || type == SPOOL_KERNEL ||
+           type == SPOOL_STACK || type == SPOOL_CAPTURED || type == SPOOL_PROBLEM;
+}
 
 /* Text (with no NUL) or bytes, which fill the rest of the payload. Ids rise by one. */
 struct spool_blob {
@@ -236,6 +247,24 @@ struct spool_transfer {
     uint32_t kind;     /* enum transfer_kind */
     uint32_t pageable; /* one side is host memory that is not pinned */
     uint32_t correlation, device, context, stream;
+};
+
+/* Memory that is held from now on. With the key of one that is still held, it corrects that. */
+struct spool_allocation {
+    uint64_t start_ns, key, bytes;
+    uint32_t device, stack;
+    uint32_t kind, unused; /* enum allocation_kind */
+};
+
+struct spool_release {
+    uint64_t end_ns, key;
+};
+
+/* The driver, or with ALLOCATION_TENSOR PyTorch, had no memory for a request. */
+struct spool_shortage {
+    uint64_t at_ns, bytes, free_bytes;
+    uint32_t device, stack, kind;
+    uint32_t knows_free;
 };
 
 enum range_kind {

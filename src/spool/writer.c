@@ -30,9 +30,9 @@ typedef VEC(char) buffer;
 /* Records go into one buffer while the other is written out, so that no launch waits for the disk.
  */
 struct spool_writer {
-    pthread_mutex_t lock; /* around this group */
-    buffer pending;
-    bool lacks_memory;
+    pthread_mutex_t lock;    /* around this group */
+    buffer pending, lasting; /* the second only in a series */
+    bool is_series, has_file, lacks_memory;
     struct map blob_ids; /* by hash of the content */
     uint32_t blob_count;
 
@@ -129,8 +129,7 @@ void spool_flush(struct spool_writer *writer) {
 }
 
 /* NULL from the first time that memory runs out. */
-static char *extend(struct spool_writer *writer, size_t size) {
-    buffer *pending = &writer->pending;
+static char *extend(struct spool_writer *writer, buffer *pending, size_t size) {
     writer->lacks_memory =
         writer->lacks_memory || !VEC_RESERVE(pending, pending->count + size + PREFETCH_BYTES);
     if (writer->lacks_memory)
@@ -141,17 +140,25 @@ static char *extend(struct spool_writer *writer, size_t size) {
     return place;
 }
 
-static void append_record(struct spool_writer *writer, enum spool_type type, const void *payload,
-                          size_t size, const void *tail, size_t tail_size) {
+static void append_to(struct spool_writer *writer, buffer *records, enum spool_type type,
+                      const void *payload, size_t size, const void *tail, size_t tail_size) {
     struct spool_frame frame = {type, size + tail_size};
     size_t padding = -frame.size % 8;
-    char *place = extend(writer, sizeof frame + frame.size + padding);
+    char *place = extend(writer, records, sizeof frame + frame.size + padding);
     if (!place)
         return;
     place = mempcpy(mempcpy(place, &frame, sizeof frame), payload, size);
     if (tail_size)
         place = mempcpy(place, tail, tail_size);
     memset(place, 0, padding);
+}
+
+static void append_record(struct spool_writer *writer, enum spool_type type, const void *payload,
+                          size_t size, const void *tail, size_t tail_size) {
+    if (writer->has_file)
+        append_to(writer, &writer->pending, type, payload, size, tail, tail_size);
+    if (writer->is_series && spool_type_is_lasting(type))
+        append_to(writer, &writer->lasting, type, payload, size, tail, tail_size);
 }
 
 static void unlock(struct spool_writer *writer) {
@@ -167,31 +174,75 @@ static bool create_file(struct spool_writer *writer, const char *folder) {
     return writer->path && adopt(writer, mkostemps(writer->path, strlen(SPOOL_SUFFIX), O_CLOEXEC));
 }
 
-struct spool_writer *spool_writer_open(const char *folder, struct error *error) {
+static struct spool_writer *make_writer(bool is_series, struct error *error) {
     struct spool_writer *writer = calloc(1, sizeof *writer);
-    if (!writer || !create_file(writer, folder)) {
-        error_format(error, "cannot write in %s: %s", folder, strerror(errno));
-        free(writer ? writer->path : NULL);
-        free(writer);
+    if (!writer) {
+        error_format(error, "out of memory");
         return NULL;
     }
     /* It is held for nanoseconds, and a sleep would cost a launch microseconds. */
     writer->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     pthread_mutex_init(&writer->file_lock, NULL);
+    writer->is_series = is_series;
+    writer->fd = -1;
+    return writer;
+}
+
+struct spool_writer *spool_writer_for_series(struct error *error) {
+    return make_writer(true, error);
+}
+
+static void queue_opening(struct spool_writer *writer) {
     struct spool_header header = {.version = SPOOL_VERSION};
     memcpy(header.magic, SPOOL_MAGIC, sizeof header.magic);
-    char *place = extend(writer, sizeof header);
+    pthread_mutex_lock(&writer->lock);
+    char *place = extend(writer, &writer->pending, sizeof header + writer->lasting.count);
     if (place)
-        memcpy(place, &header, sizeof header);
-    return writer;
+        place = mempcpy(place, &header, sizeof header);
+    if (place && writer->lasting.count)
+        memcpy(place, writer->lasting.items, writer->lasting.count);
+    writer->has_file = true;
+    pthread_mutex_unlock(&writer->lock);
+}
+
+bool spool_writer_begin_file(struct spool_writer *writer, const char *folder, struct error *error) {
+    pthread_mutex_lock(&writer->file_lock);
+    free(writer->path);
+    writer->failed = writer->overflows = false;
+    bool is_made = create_file(writer, folder) ||
+                   FAIL(error, "cannot write in %s: %s", folder, strerror(errno));
+    if (is_made)
+        queue_opening(writer);
+    pthread_mutex_unlock(&writer->file_lock);
+    return is_made;
+}
+
+void spool_writer_end_file(struct spool_writer *writer) {
+    pthread_mutex_lock(&writer->lock);
+    writer->has_file = false;
+    pthread_mutex_unlock(&writer->lock);
+    spool_flush(writer);
+    pthread_mutex_lock(&writer->file_lock);
+    if (still_ours(writer))
+        close(writer->fd);
+    writer->fd = -1;
+    pthread_mutex_unlock(&writer->file_lock);
+}
+
+struct spool_writer *spool_writer_open(const char *folder, struct error *error) {
+    struct spool_writer *writer = make_writer(false, error);
+    if (!writer || spool_writer_begin_file(writer, folder, error))
+        return writer;
+    spool_writer_close(writer);
+    return NULL;
 }
 
 void spool_writer_close(struct spool_writer *writer) {
     if (!writer)
         return;
-    spool_flush(writer);
-    close(writer->fd);
+    spool_writer_end_file(writer);
     free(writer->path);
+    VEC_FREE(&writer->lasting);
     VEC_FREE(&writer->pending);
     VEC_FREE(&writer->leaving);
     pthread_mutex_destroy(&writer->file_lock);

@@ -12,6 +12,14 @@ struct spool_writer;
 struct spool_writer *spool_writer_open(const char *folder, struct error *error);
 void spool_writer_close(struct spool_writer *writer);
 
+/*
+ * For a process that records several times. It has no file at first, and drops records while it has
+ * none, but each file that it begins starts with all the lasting records so far.
+ */
+struct spool_writer *spool_writer_for_series(struct error *error);
+bool spool_writer_begin_file(struct spool_writer *writer, const char *folder, struct error *error);
+void spool_writer_end_file(struct spool_writer *writer);
+
 void spool_write(struct spool_writer *writer, enum spool_type type, const void *payload,
                  size_t size);
 #define SPOOL_WRITE(writer, type, record) spool_write((writer), (type), (record), sizeof *(record))

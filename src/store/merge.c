@@ -42,6 +42,8 @@ static const struct table_plan {
     {"calls"},
     {"ranges"},
     {"pauses"},
+    {"allocations"},
+    {"shortages"},
     {"power_samples"},
 };
 

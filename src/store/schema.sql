@@ -276,6 +276,30 @@ CREATE TABLE pauses (
     time_ns INTEGER
 );
 
+-- GPU memory that a process held. Tensors lie within segments, so never add those two up.
+CREATE TABLE allocations (
+    id INTEGER PRIMARY KEY,
+    process_id INTEGER REFERENCES processes,
+    device_id INTEGER REFERENCES devices,
+    start_ns INTEGER,
+    time_ns INTEGER, -- NULL if it was never freed
+    kind TEXT NOT NULL, -- device, managed, segment or tensor
+    bytes INTEGER,
+    stack_id INTEGER REFERENCES stacks
+);
+
+-- Requests for GPU memory that failed.
+CREATE TABLE shortages (
+    id INTEGER PRIMARY KEY,
+    process_id INTEGER REFERENCES processes,
+    device_id INTEGER REFERENCES devices,
+    start_ns INTEGER,
+    kind TEXT NOT NULL, -- device or tensor
+    bytes INTEGER,
+    free_bytes INTEGER, -- on the whole GPU
+    stack_id INTEGER REFERENCES stacks
+);
+
 -- What NVML said of a whole GPU, about every 100 ms.
 CREATE TABLE power_samples (
     id INTEGER PRIMARY KEY,

@@ -12,6 +12,11 @@ const char *const throttle_words[] = {[THROTTLE_POWER_CAP] = "power_cap",
                                       [THROTTLE_POWER_BRAKE] = "power_brake",
                                       [THROTTLE_HARDWARE] = "hardware"};
 
+const char *const allocation_words[] = {[ALLOCATION_DEVICE] = "device",
+                                        [ALLOCATION_MANAGED] = "managed",
+                                        [ALLOCATION_SEGMENT] = "segment",
+                                        [ALLOCATION_TENSOR] = "tensor"};
+
 void words_add(char text[WORDS_SIZE], const char *word) {
     size_t length = strlen(text);
     snprintf(text + length, WORDS_SIZE - length, "%s%s", length ? " " : "", word);

@@ -1,6 +1,7 @@
 /* The words under which a report stores counters and gaps. */
 #pragma once
 
+#include "base/allocation_kinds.h"
 #include "base/device.h"
 #include "base/throttle.h"
 #include "metrics/counts.h"
@@ -14,6 +15,7 @@ enum {
 
 extern const char *const gap_words[GAP_COUNT]; /* by the position of the gap's bit */
 extern const char *const throttle_words[THROTTLE_COUNT];
+extern const char *const allocation_words[ALLOCATION_KIND_COUNT];
 
 /* Adds a word to a list with spaces between, which starts empty. */
 void words_add(char text[WORDS_SIZE], const char *word);

@@ -46,6 +46,8 @@ enum statement {
     ADD_CALL,
     ADD_RANGE,
     ADD_PAUSE,
+    ADD_ALLOCATION,
+    ADD_SHORTAGE,
     ADD_POWER,
     ADD_FILE,
     ADD_PEER_OPTION,
@@ -88,6 +90,8 @@ static const char *const statement_sql[STATEMENT_COUNT] = {
     [ADD_CALL] = "INSERT OR FAIL INTO calls VALUES (NULL,?,?,?,?,?,?,?,?)",
     [ADD_RANGE] = "INSERT INTO ranges VALUES (NULL,?,?,?,?,?,?,?)",
     [ADD_PAUSE] = "INSERT INTO pauses VALUES (NULL,?,?,?)",
+    [ADD_ALLOCATION] = "INSERT OR FAIL INTO allocations VALUES (NULL,?,?,?,?,?,?,?)",
+    [ADD_SHORTAGE] = "INSERT INTO shortages VALUES (NULL,?,?,?,?,?,?,?)",
     [ADD_POWER] = "INSERT INTO power_samples VALUES (NULL,?,?,?,?,?,?,?,?)",
     [ADD_FILE] = "INSERT INTO files VALUES (NULL,?,?,?,?)",
     [ADD_PEER_OPTION] = "INSERT INTO peer_options VALUES (NULL,?,?,?)",
@@ -121,7 +125,7 @@ struct store_writer {
     sqlite3 *database;
     sqlite3_stmt *statements[STATEMENT_COUNT];
     struct map shared_rows[STATEMENT_COUNT]; /* from the hash of a row's identity to its id */
-    struct row_batch launches, calls;
+    struct row_batch launches, calls, allocations;
     store_id last_launch;
     bool failed;
     struct error failure;
@@ -253,6 +257,7 @@ static void close_database(struct store_writer *writer) {
     }
     sqlite3_finalize(writer->launches.statement);
     sqlite3_finalize(writer->calls.statement);
+    sqlite3_finalize(writer->allocations.statement);
     sqlite3_close(writer->database);
 }
 
@@ -277,6 +282,7 @@ struct store_writer *store_create(const char *path, bool overwrite, struct error
                                          &writer->statements[i], NULL));
     prepare_batch(writer, &writer->launches, ADD_LAUNCH);
     prepare_batch(writer, &writer->calls, ADD_CALL);
+    prepare_batch(writer, &writer->allocations, ADD_ALLOCATION);
     store_set_run(writer, &(struct store_run){.mode = "trace"});
     if (!writer->failed)
         return writer;
@@ -288,6 +294,7 @@ struct store_writer *store_create(const char *path, bool overwrite, struct error
 bool store_commit(struct store_writer *writer, struct error *error) {
     empty_batch(writer, &writer->launches, ADD_LAUNCH);
     empty_batch(writer, &writer->calls, ADD_CALL);
+    empty_batch(writer, &writer->allocations, ADD_ALLOCATION);
     if (!writer->failed)
         check(writer, sqlite3_exec(writer->database, "COMMIT", NULL, NULL, NULL));
     if (writer->failed) {
@@ -535,6 +542,22 @@ void store_add_range(struct store_writer *writer, const struct store_range *row)
 
 void store_add_pause(struct store_writer *writer, store_id process, struct store_span span) {
     execute(writer, ADD_PAUSE, VALUES(unless_zero(process), SPAN(span)));
+}
+
+void store_add_allocation(struct store_writer *writer, const struct store_allocation *row) {
+    add_to_batch(writer, &writer->allocations,
+                 VALUES(unless_zero(row->process), unless_zero(row->device), number(row->start_ns),
+                        number_if(row->is_freed, row->time_ns), string(allocation_words[row->kind]),
+                        unless_negative(row->bytes), unless_zero(row->stack)));
+}
+
+void store_add_shortage(struct store_writer *writer, const struct store_shortage *row) {
+    /* A negative size that was made unsigned asks for more than a column holds. */
+    int64_t bytes = row->bytes > INT64_MAX ? INT64_MAX : (int64_t)row->bytes;
+    execute(writer, ADD_SHORTAGE,
+            VALUES(unless_zero(row->process), unless_zero(row->device), number(row->start_ns),
+                   string(allocation_words[row->kind]), number(bytes),
+                   unless_negative(row->free_bytes), unless_zero(row->stack)));
 }
 
 void store_add_power(struct store_writer *writer, const struct store_power *row) {

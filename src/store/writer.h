@@ -1,6 +1,7 @@
 /* Writes a report. docs/report-format.md describes the tables behind these rows. */
 #pragma once
 
+#include "base/allocation_kinds.h"
 #include "base/device.h"
 #include "base/error.h"
 #include "base/frame_kinds.h"
@@ -84,6 +85,22 @@ struct store_range {
     struct store_span span;
     const char *kind; /* "push_pop", "start_end" or "mark" */
     uint32_t thread;
+};
+
+struct store_allocation {
+    store_id process, device, stack;
+    enum allocation_kind kind;
+    int64_t start_ns, time_ns;
+    bool is_freed; /* without that, it has no `time_ns` */
+    uint64_t bytes;
+};
+
+struct store_shortage {
+    store_id process, device, stack;
+    enum allocation_kind kind;
+    int64_t start_ns;
+    uint64_t bytes;
+    int64_t free_bytes; /* negative if unknown */
 };
 
 /* A figure is negative if it is unknown. */
@@ -187,6 +204,8 @@ void store_add_host_sample(struct store_writer *writer, store_id process, struct
                            uint32_t thread, store_id stack);
 void store_add_range(struct store_writer *writer, const struct store_range *row);
 void store_add_pause(struct store_writer *writer, store_id process, struct store_span span);
+void store_add_allocation(struct store_writer *writer, const struct store_allocation *row);
+void store_add_shortage(struct store_writer *writer, const struct store_shortage *row);
 void store_add_power(struct store_writer *writer, const struct store_power *row);
 /* Stores the size and hash of `text`, unless that is NULL, and the text itself only if asked. */
 store_id store_add_file(struct store_writer *writer, const char *path, const char *text,

@@ -1,11 +1,13 @@
 """Runs the real cuprobe and the real agent on the fake driver and CUPTI of tests/fakes."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -114,6 +116,24 @@ class Machine:
 
     def count_twice(self, script, *flags, **options):
         return self.count(script, "--replay", "application", *flags, **options)
+
+    def python(self, script, *before, status=0, env=None):
+        """Runs a script, which may import cuprobe and fake_gpu, after these words of cuprobe's or else alone."""
+        path = self.install_script("work/main.py", script)
+        command = [self.binary, *before] if before else []
+        result = self.finish(subprocess.Popen(
+            [*command, sys.executable, path], cwd=self.folder, env=self.python_env() | (env or {}), text=True,
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True))
+        assert result.returncode == status, result.stderr
+        return result
+
+    def python_env(self):
+        """A sanitised library needs its runtime first in the process."""
+        needed = subprocess.check_output(["ldd", self.binary], text=True)
+        return self.env | {
+            "PYTHONPATH": f"{self.binary.parent / 'python'}:{Path(__file__).parents[1] / 'fakes/python'}",
+            "PYTHONDONTWRITEBYTECODE": "1", "FAKES": str(self.fakes), "ASAN_OPTIONS": "detect_leaks=0",
+            "LD_PRELOAD": ":".join(re.findall(r"libasan\S* => (\S+)", needed))}
 
     def install_cupti(self, folder, name="libcupti.so.13"):
         path = self.root / folder / name

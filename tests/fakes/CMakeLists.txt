@@ -16,6 +16,10 @@ fake_library(fake_nvml nvml nvidia-ml 1)
 fake_library(fake_rival rival rival 1 fake_cupti)
 target_link_options(fake_rival PRIVATE -Wl,-z,relro,-z,now)
 
+fake_library(fake_torch_core torch-core c10 0)
+fake_library(fake_torch_allocator torch-allocator c10_cuda 0 fake_torch_core fake_driver)
+set_property(TARGET fake_torch_core fake_torch_allocator PROPERTY SOVERSION)
+
 # The same CUPTI, as it was before it could be asked about counters.
 fake_library(fake_old_cupti old-cupti cupti 13 fake_driver)
 target_sources(fake_old_cupti PRIVATE cupti/cupti.c)
@@ -26,3 +30,8 @@ target_link_libraries(fake-program PRIVATE fake_driver cuprobe_elf cuprobe_spool
 # The run path leads nowhere in the build; the test of CUPTI's search puts a library there.
 set_target_properties(fake-program PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH
                                                                           "$ORIGIN/../lib")
+
+# The same, for Python to call its `main` as often as it likes.
+fake_library(fake_script program script 1 fake_driver cuprobe_elf cuprobe_spool test_support)
+set_target_properties(fake_script PROPERTIES C_VISIBILITY_PRESET default)
+target_link_options(fake_script PRIVATE -Wl,--exclude-libs,ALL)

@@ -94,4 +94,5 @@ def test_only_libc_is_needed(binary):
 
 def test_the_agent_exports_only_its_entry_points():
     symbols = inspect("nm", "-D", "--defined-only", binary="libcuprobe-agent.so").splitlines()
-    assert [line.split()[-1] for line in symbols] == ["InitializeInjection", "InitializeInjectionNvtx2"]
+    assert [line.split()[-1] for line in symbols] == [
+        "InitializeInjection", "InitializeInjectionNvtx2", "cuprobe_stand_by", "cuprobe_start", "cuprobe_stop"]

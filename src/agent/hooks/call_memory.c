@@ -3,22 +3,30 @@
 #include "agent/hooks/hooks.h"
 #include "cuda/calls.h"
 
-/* Frees and exports come before the call: afterwards, others may already have the memory. */
-void memory_call_enter(const struct watched_call *call) {
-    const struct hooks *hooks = watch.hooks;
-    const uint64_t *words = call->parameters;
+uint64_t memory_call_size(const struct watched_call *call) {
     const struct call_allocate *allocate = call->parameters;
     const struct call_allocate_rows *rows = call->parameters;
-    const struct call_range *range = call->parameters;
     switch (call->meaning->role) {
     case CALL_ALLOCATE:
     case CALL_ALLOCATE_IN_STREAM:
     case CALL_CREATE_MEMORY:
-        hooks->allocation_begin(call->context, allocate->size);
-        break;
+        return allocate->size;
     case CALL_ALLOCATE_ROWS:
-        hooks->allocation_begin(call->context, rows->width * rows->height);
-        break;
+        return rows->width * rows->height;
+    default:
+        return 0;
+    }
+}
+
+/* Frees and exports come before the call: afterwards, others may already have the memory. */
+void memory_call_enter(const struct watched_call *call) {
+    const struct hooks *hooks = watch.hooks;
+    const uint64_t *words = call->parameters;
+    const struct call_range *range = call->parameters;
+    uint64_t size = memory_call_size(call);
+    if (size)
+        hooks->allocation_begin(call->context, size);
+    switch (call->meaning->role) {
     case CALL_FREE:
         hooks->freed(words[0], 1);
         break;

@@ -111,6 +111,8 @@ static void exit_call(const struct watched_call *call, cu_result result) {
         watch.hooks->capture(false, result == CU_OK && end->graph ? *end->graph : NULL);
     } else if (result == CU_OK) {
         exit_successful_call(call);
+    } else if (result == CU_OUT_OF_MEMORY && memory_call_size(call)) {
+        watch.hooks->allocation_failed(memory_call_size(call));
     } else if (meaning->is_runtime_launch && !thread.reached_driver) {
         watch.hooks->launch_refused(call->kernel_name, result);
     }

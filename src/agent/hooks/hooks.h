@@ -71,6 +71,7 @@ struct hooks {
 
     void (*allocation_begin)(cu_context context, uint64_t size);
     void (*allocated)(struct allocation allocation);
+    void (*allocation_failed)(uint64_t size);       /* for want of a GPU's memory */
     void (*freed)(uint64_t address, uint64_t size); /* size is 1 where the call names none */
     /* Others are about to get access to this memory; or the program has got access to theirs. */
     void (*exported)(uint64_t address);
@@ -129,6 +130,8 @@ struct backend {
     void (*reveal_module)(cu_context context, cu_function handle, cu_module module);
     /* After backend_stop, in a program that runs on: costs it nothing more. */
     void (*withdraw)(void);
+    /* While it is off, kernel_run and transfer need not be told. */
+    void (*set_timing)(bool on);
 };
 
 struct watch {

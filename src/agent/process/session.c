@@ -105,11 +105,11 @@ static void describe_process(void) {
 
 bool session_open(void) {
     const char *folder = getenv(SETTING_SPOOL);
-    if (!folder)
+    if (!folder && !session.standby.command)
         return false;
     read_settings();
     struct error error;
-    session.spool = spool_writer_open(folder, &error);
+    session.spool = folder ? spool_writer_open(folder, &error) : spool_writer_for_series(&error);
     if (session.spool)
         describe_process();
     else

@@ -27,6 +27,10 @@ struct session {
     /* How long to wait for work that may be waiting for the program, and for any other. */
     uint64_t short_wait_ns, long_wait_ns;
     uint64_t resample_ns;
+    /* Set if the Python package has loaded the agent: cuprobe's own path, and the interpreter's. */
+    struct {
+        const char *command, *python;
+    } standby;
     const char *library;  /* the CUPTI in use, or empty */
     struct driver driver; /* filled once CUDA starts */
 };

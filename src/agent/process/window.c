@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 static const _Atomic uint8_t *cli_state; /* NULL if the CLI has no say */
-static atomic_bool program_has_started, is_shut;
+static atomic_bool program_has_started, is_shut, is_in_block;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static VEC(int64_t) switches; /* correlations at which it opened and closed, in turn */
@@ -69,11 +69,11 @@ void window_shut(void) {
 
 bool window_is_open(void) {
     return !is_shut && (!session.starts_paused || program_has_started) &&
-           (!cli_state || *cli_state == WINDOW_OPEN);
+           (!cli_state || *cli_state == WINDOW_OPEN) && (!session.standby.command || is_in_block);
 }
 
 static bool has_edges(void) {
-    return session.starts_paused || cli_state;
+    return session.starts_paused || cli_state || session.standby.command;
 }
 
 /* Correlations have 32 bits, which a server uses up in hours. */
@@ -131,4 +131,22 @@ bool window_was_open(uint32_t correlation) {
     bool was_open = was_open_at(unwrapped(correlation));
     pthread_mutex_unlock(&lock);
     return was_open;
+}
+
+void window_begin_block(void) {
+    is_in_block = true;
+}
+
+void window_end_block(void) {
+    is_in_block = false;
+}
+
+void window_forget_block(void) {
+    pthread_mutex_lock(&lock);
+    switches.count = 0;
+    pthread_mutex_unlock(&lock);
+}
+
+void window_after_fork(void) {
+    is_in_block = false;
 }

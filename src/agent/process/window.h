@@ -21,3 +21,10 @@ bool window_is_open(void);
 bool window_admits(uint32_t correlation);
 /* The same, for events that arrive late. */
 bool window_was_open(uint32_t correlation);
+
+/* On standby it is open only for a block. Once that is forgotten, its late events are not recorded.
+ */
+void window_begin_block(void);
+void window_end_block(void);
+void window_forget_block(void);
+void window_after_fork(void);

@@ -132,12 +132,18 @@ void host_sampler_start(void) {
     pthread_mutex_unlock(&lock);
 }
 
-void host_sampler_stop(void) {
+void host_sampler_flush(void) {
     pthread_mutex_lock(&lock);
-    is_running = false;
     for (size_t i = 0; i < used_places; i++)
         close_sample(&samples[i]);
     pthread_mutex_unlock(&lock);
+}
+
+void host_sampler_stop(void) {
+    pthread_mutex_lock(&lock);
+    is_running = false;
+    pthread_mutex_unlock(&lock);
+    host_sampler_flush();
 }
 
 void host_sampler_forget(void) {

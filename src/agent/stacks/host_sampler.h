@@ -10,6 +10,8 @@ struct sampled_thread;
 void host_sampler_start(void);
 /* After this, it writes nothing. */
 void host_sampler_stop(void);
+/* Writes the samples that are still open. */
+void host_sampler_flush(void);
 void host_sampler_forget(void);
 
 /* For the calling thread. NULL if there are too many. */

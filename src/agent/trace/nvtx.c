@@ -198,6 +198,13 @@ static int close_range(const char *domain_name, uint64_t id) {
     return depth;
 }
 
+void nvtx_write_open_ranges(void) {
+    pthread_mutex_lock(&lock);
+    VEC_EACH (range, &open_ranges)
+        write_range(range);
+    pthread_mutex_unlock(&lock);
+}
+
 void nvtx_close_open_ranges(void) {
     pthread_mutex_lock(&lock);
     VEC_EACH (range, &open_ranges)

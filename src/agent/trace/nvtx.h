@@ -9,6 +9,8 @@ int nvtx_attach(const void *(*get_export_table)(uint32_t id), bool (*is_running)
 
 /* At exit: ranges that were never closed end now. */
 void nvtx_close_open_ranges(void);
+/* At the end of a block: they are written as if they ended now, and stay open. */
+void nvtx_write_open_ranges(void);
 
 /* In a forked child: the open ranges are the parent's. */
 void nvtx_forget_ranges(void);

@@ -1,5 +1,6 @@
 /* A report as one object, with each row on a line of its own. */
 #include "output/records/figures.h"
+#include "output/records/footprint_records.h"
 #include "output/records/json.h"
 #include "output/records/json_advice.h"
 #include "output/records/json_power.h"
@@ -143,14 +144,13 @@ static bool write_lines(FILE *out, const struct profile *profile, struct error *
 }
 
 bool output_json(const struct profile *profile, struct view view, FILE *out, struct error *error) {
-    static const char *const lists[] = {[BY_KERNEL] = "kernels",
-                                        [BY_LAUNCH] = "launches",
-                                        [BY_LINE] = "kernels",
-                                        [BY_RANGE] = "ranges",
-                                        [BY_OPERATOR] = "operators"};
+    static const char *const lists[] = {
+        [BY_KERNEL] = "kernels", [BY_LAUNCH] = "launches",    [BY_LINE] = "kernels",
+        [BY_RANGE] = "ranges",   [BY_OPERATOR] = "operators", [BY_ALLOCATION] = "allocations"};
     fputs("{\n", out);
     write_run(out, profile);
     write_context(out, profile->report);
+    json_write_memory(out, profile);
     json_write_power(out, profile);
     write_provenance(out);
     for (enum event_table kind = 0; kind < EVENT_TABLE_COUNT; kind++)

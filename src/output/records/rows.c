@@ -2,6 +2,7 @@
 
 #include "analysis/advice.h"
 #include "output/records/figures.h"
+#include "output/records/footprint_records.h"
 #include "output/records/line_records.h"
 #include "output/records/range_records.h"
 
@@ -84,6 +85,8 @@ void record_blank(struct record *record, const struct report *report, enum group
         lines_blank_record(record);
     else if (by == BY_RANGE || by == BY_OPERATOR)
         ranges_blank_record(record, by);
+    else if (by == BY_ALLOCATION)
+        footprints_blank_record(record);
     else
         describe_kernel(record, &(struct kernel_row){.kernel = &kernel, .names = &names}, 0, 0);
     record->report = by == BY_LAUNCH || by == BY_KERNEL ? report : NULL;
@@ -117,6 +120,10 @@ bool records_write(const struct profile *profile, enum grouping by, record_write
         return lines_write_records(profile, write, out, error);
     if (by == BY_RANGE || by == BY_OPERATOR)
         return ranges_write_records(profile, by, write, out, error);
+    if (by == BY_ALLOCATION) {
+        footprints_write_records(profile, write, out);
+        return true;
+    }
     struct advice_list advice;
     if (!advice_make(profile, &advice, error))
         return false;

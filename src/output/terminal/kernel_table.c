@@ -194,6 +194,7 @@ static bool print_summary(struct page *page, const struct profile *profile, stru
         for (enum event_table kind = 0; kind < EVENT_TABLE_COUNT; kind++)
             print_events(page, profile, kind, view);
     text_notes(page, profile, marks, view.all_rows);
+    text_memory_in_brief(page, profile, view.all_rows);
     text_power(page, profile);
     return text_advice(page, profile, view.all_rows, error);
 }
@@ -206,6 +207,10 @@ static bool print_body(struct page *page, const struct profile *profile, struct 
     case BY_RANGE:
     case BY_OPERATOR:
         return text_ranges(page, profile, view, error);
+    case BY_ALLOCATION:
+        text_memory(page, profile, view.all_rows);
+        text_notes(page, profile, (struct marks){0}, view.all_rows);
+        return true;
     case BY_LAUNCH:
         if (!text_launches(page, profile, error))
             return false;

@@ -12,6 +12,10 @@ void text_heading(struct page *page, const struct profile *profile);
 bool text_advice(struct page *page, const struct profile *profile, bool all_rows,
                  struct error *error);
 
+/* The peak of memory and any failure to allocate: by allocation, or for the summary. */
+void text_memory(struct page *page, const struct profile *profile, bool all_rows);
+void text_memory_in_brief(struct page *page, const struct profile *profile, bool all_rows);
+
 /* The energy of each GPU, and its throttling if that slowed it. */
 void text_power(struct page *page, const struct profile *profile);
 

@@ -11,12 +11,14 @@
 enum {
     MAX_GPUS = 4,
     MAX_CONTEXT_DEPTH = 8,
+    NOT_INITIALIZED = 3,
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static cu_context primaries[MAX_GPUS];
 static struct CUctx_st contexts[MAX_STREAMS];
 static unsigned context_count;
+static _Atomic bool has_started;
 static _Thread_local cu_context context_stack[MAX_CONTEXT_DEPTH];
 static _Thread_local unsigned context_depth;
 
@@ -37,6 +39,7 @@ cu_result cuInit(unsigned flags) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     (void)flags;
     pthread_once(&once, inject);
+    has_started = true;
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     if (visible && (!isdigit((unsigned char)*visible) || atoi(visible) >= gpu_count()))
         return CU_NO_DEVICE;
@@ -73,7 +76,7 @@ cu_result cuGetErrorName(cu_result result, const char **name) {
 
 cu_result cuDeviceGetCount(int *count) {
     *count = gpu_count();
-    return CU_OK;
+    return has_started ? CU_OK : NOT_INITIALIZED;
 }
 
 cu_result cuDeviceGet(cu_device *device, int ordinal) {

@@ -206,11 +206,15 @@ static void take_buffer(cu_context context, uint32_t stream, uint8_t *buffer, si
     free(buffer);
 }
 
-bool cupti_watch_activity(struct error *error) {
+bool cupti_enable_timing(struct error *error) {
     static const uint32_t kinds[] = {CUPTI_KIND_KERNEL, CUPTI_KIND_COPY, CUPTI_KIND_MEMSET};
-    bool done =
-        CUPTI_TRY(&cupti_api, error, cuptiActivityRegisterCallbacks, lend_buffer, take_buffer);
-    for (size_t i = 0; done && watch.wishes.times && i < COUNT_OF(kinds); i++)
-        done = host_enable_kind(kinds[i], error);
-    return done;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (!host_enable_kind(kinds[i], error))
+            return false;
+    return true;
+}
+
+bool cupti_watch_activity(struct error *error) {
+    return CUPTI_TRY(&cupti_api, error, cuptiActivityRegisterCallbacks, lend_buffer, take_buffer) &&
+           (!watch.wishes.times || cupti_enable_timing(error));
 }

@@ -4,4 +4,6 @@
 #include "cuda/driver.h"
 
 bool cupti_watch_activity(struct error *error);
+/* Again, after host_disable_kinds. */
+bool cupti_enable_timing(struct error *error);
 bool cupti_hide_stream(cu_context context, cu_stream stream, struct error *error);

@@ -1,0 +1,146 @@
+#include "output/holder_words.h"
+#include "output/terminal/parts.h"
+#include "text/units.h"
+
+#include <inttypes.h>
+
+enum {
+    TOP_HOLDERS = 20,
+    TOP_HOLDERS_IN_SUMMARY = 5,
+    TOP_FOOTPRINTS = 4,
+};
+
+#define BYTES(bytes) units_scaled(as_real(bytes), "B").text
+
+/* Empty where the report has only the one. */
+static struct units owner_of(const struct profile *profile, const struct footprint *footprint) {
+    const struct report_process *process = footprint->process;
+    struct units gpu = {""};
+    bool has_others = false;
+    VEC_EACH (other, &profile->footprints)
+        has_others |= other->process != process;
+    if (profile->report->devices.count > 1 && footprint->device)
+        gpu = units_format(" on GPU %" PRId64, profile_device_number(profile, footprint->device));
+    if (has_others && process && process->rank != UNKNOWN)
+        return units_format(" of rank %" PRId64 "%s", process->rank, gpu.text);
+    if (has_others && process && process->pid != UNKNOWN)
+        return units_format(" of process %" PRId64 "%s", process->pid, gpu.text);
+    return gpu;
+}
+
+static void add_holder(struct table *table, const struct holder *holder, int64_t all_bytes) {
+    table_add(table, "%s%s", holder->site ? site_short_text(holder->site).text : "(no line)",
+              holder->is_backward ? " (backward)" : "");
+    table_add(table, "%s", BYTES(holder->bytes));
+    table_add(table, "%s", units_percent((double)holder->bytes / all_bytes).text);
+    table_add(table, "%s", units_count(holder->count).text);
+    table_add(table, "%s", BYTES(holder->largest));
+    table_add(table, "%.40s", holder->main_operator ? holder->main_operator : "");
+}
+
+static void print_holders(struct page *page, const char *title, const holders *list,
+                          int64_t all_bytes, size_t top) {
+    struct table table = {
+        .page = page,
+        .columns = {{.title = title, .left = true},
+                    {.title = "Bytes"},
+                    {.title = "%"},
+                    {.title = "Count"},
+                    {.title = "Largest", .spare = 2},
+                    {.title = "Mostly from", .left = true, .when_given = true, .spare = 1}}};
+    size_t shown = list->count - 1 <= top ? list->count : top;
+    struct holder rest = {0};
+    for (size_t i = 0; i < list->count; i++) {
+        if (i < shown) {
+            add_holder(&table, &list->items[i], all_bytes);
+        } else {
+            add_known(&rest.bytes, list->items[i].bytes);
+            rest.count += list->items[i].count;
+        }
+    }
+    if (rest.count) {
+        table_add(&table, "(%zu more; see --all)", list->count - shown);
+        table_add(&table, "%s", BYTES(rest.bytes));
+        table_add(&table, "%s", units_percent((double)rest.bytes / all_bytes).text);
+        table_add(&table, "%s", units_count(rest.count).text);
+        table_end_row(&table);
+    }
+    table_print(&table);
+}
+
+static void print_peak(struct page *page, const struct profile *profile,
+                       const struct footprint *footprint, bool names_holder) {
+    const struct holder *first = footprint->holders.items;
+    struct units total = {""}, reserved = {""}, held = {""};
+    if (footprint->device && footprint->device->memory_bytes != UNKNOWN)
+        total = units_format(" of %s", BYTES(footprint->device->memory_bytes));
+    if (footprint->has_tensors)
+        reserved = units_format(", and %s with PyTorch's cache", BYTES(footprint->most_reserved));
+    if (names_holder && first && first->site)
+        held = units_format(" Then %s was from ", BYTES(first->bytes));
+    page_print(page, "GPU memory%s peaked at %s%s after %s%s.%s%s%s",
+               owner_of(profile, footprint).text, BYTES(footprint->peak.in_use), total.text,
+               units_time(footprint->peak.at_ns).text, reserved.text, held.text,
+               held.text[0] ? site_short_text(first->site).text : "",
+               held.text[0] ? "; see --by allocation." : "");
+}
+
+static void print_shortage(struct page *page, const struct profile *profile,
+                           const struct footprint *footprint, size_t top) {
+    const struct shortage *shortage = &footprint->shortage;
+    int64_t cached = (int64_t)((uint64_t)shortage->level.reserved - shortage->level.in_use);
+    struct units times = {""}, left = {""};
+    if (shortage->count > 1)
+        times = units_format(" %s times; the last time", units_count(shortage->count).text);
+    if (shortage->free_bytes != UNKNOWN)
+        left = units_format(", with %s free", BYTES(shortage->free_bytes));
+    fputc('\n', page->out);
+    page_print(page, "Out of memory%s%s: %s asked for %s%s.", owner_of(profile, footprint).text,
+               times.text, shortage->site ? site_short_text(shortage->site).text : "the program",
+               BYTES(shortage->bytes), left.text);
+    page_print(page, "  The process had %s in use.", BYTES(shortage->level.in_use));
+    if (cached > 0)
+        page_print(page, "  PyTorch had cached %s more, but in pieces that could not serve.%s",
+                   BYTES(cached),
+                   cached >= shortage->bytes
+                       ? " PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True may join them."
+                       : "");
+    if (shortage->others_bytes > 0)
+        page_print(page, "  CUDA itself and other processes held %s.",
+                   BYTES(shortage->others_bytes));
+    print_holders(page, "Held then by", &shortage->holders, shortage->level.in_use, top);
+}
+
+void text_memory_in_brief(struct page *page, const struct profile *profile, bool all_rows) {
+    size_t count = all_rows || profile->footprints.count < TOP_FOOTPRINTS
+                       ? profile->footprints.count
+                       : TOP_FOOTPRINTS;
+    for (size_t i = 0; i < count; i++) {
+        if (!i)
+            fputc('\n', page->out);
+        print_peak(page, profile, &profile->footprints.items[i], true);
+    }
+    if (count < profile->footprints.count)
+        page_print(page, "  (%zu more; see --all)", profile->footprints.count - count);
+    for (size_t i = 0; i < count; i++)
+        if (profile->footprints.items[i].shortage.count)
+            print_shortage(page, profile, &profile->footprints.items[i],
+                           all_rows ? SIZE_MAX : TOP_HOLDERS_IN_SUMMARY);
+}
+
+void text_memory(struct page *page, const struct profile *profile, bool all_rows) {
+    size_t top = all_rows ? SIZE_MAX : TOP_HOLDERS;
+    VEC_EACH (footprint, &profile->footprints) {
+        fputc('\n', page->out);
+        print_peak(page, profile, footprint, false);
+        print_holders(page, "Held at the peak by", &footprint->holders, footprint->peak.in_use,
+                      top);
+        if (footprint->shortage.count)
+            print_shortage(page, profile, footprint, top);
+    }
+    if (profile->footprints.count)
+        return;
+    fputc('\n', page->out);
+    page_print(page, "No allocation of GPU memory was recorded. Runs with --no-api, and "
+                     "reports of cuprobe 0.1.0, have none.");
+}
