@@ -2,16 +2,19 @@
 
 #include "base/files.h"
 #include "cli/commands.h"
+#include "cli/peer_plan.h"
 #include "cli/roofline.h"
 #include "cli/trace.h"
-#include "metrics/hardware.h"
 #include "output/terminal/summary.h"
-#include "peers/flags.h"
+#include "peers/caveats.h"
+#include "peers/layouts/ncu_metrics.h"
+#include "peers/layouts/ncu_sections.h"
 #include "peers/layouts/ncu_unasked.h"
 #include "peers/ncu_flags.h"
 #include "peers/outputs.h"
 #include "peers/request.h"
 #include "peers/selection.h"
+#include "text/printable.h"
 
 #include <inttypes.h>
 
@@ -20,6 +23,7 @@ struct job {
     struct selection selection;
     struct metric_request request;
     struct ncu_layout layout;
+    struct peer_plan plan;
     FILE *log;
 };
 
@@ -80,59 +84,116 @@ static bool read_metrics(const struct peer_line *line, struct metric_request *re
            request_complete_flops(request, error) &&
            peer_each_item(line, NCU_SET, request_ncu_set, request, error) &&
            peer_each_item(line, NCU_SECTION, request_ncu_section, request, error) &&
-           (request->chosen.count || FAIL(error, "none of the sections can be given"));
+           (request->chosen.count || request_ncu_metric(request, "gpu__time_duration.sum", error));
+}
+
+/* What the raw page has beside the metrics of a run. An import that names metrics has just those.
+ */
+static bool add_unasked(struct job *job, struct error *error) {
+    struct metric_request *request = &job->request;
+    bool wants_roll_ups = !peer_value(job->line, NCU_NO_EXTRA_SUFFIXES);
+    if (!job->layout.is_raw)
+        return true;
+    return ((!wants_roll_ups || ncu_add_roll_ups(&request->catalogue, &request->chosen)) &&
+            ncu_add_unasked(&request->catalogue, &request->chosen)) ||
+           FAIL_NO_MEMORY(error);
+}
+
+static bool read_page(const struct peer_line *line, struct ncu_layout *layout,
+                      struct error *error) {
+    enum {
+        DETAILS,
+        RAW,
+        SOURCE,
+        SESSION
+    };
+    enum {
+        NO_SUMMARY,
+        PER_KERNEL,
+        PER_GPU,
+        PER_NVTX
+    };
+    enum {
+        HEADER,
+        BODY,
+        ALL
+    };
+    static const char *const pages[] = {"details", "raw", "source", "session", NULL};
+    static const char *const summaries[] = {"none", "per-kernel", "per-gpu", "per-nvtx", NULL};
+    static const char *const parts[] = {"header", "body", "all", NULL};
+    int page = peer_choice(line, NCU_PAGE, pages, error);
+    int summary = peer_choice(line, NCU_SUMMARY, summaries, error);
+    int part =
+        peer_value(line, NCU_ALL_DETAILS) ? ALL : peer_choice(line, NCU_DETAILS, parts, error);
+    if (page < 0 || summary < 0 || part < 0)
+        return false;
+    if (page == SOURCE || page == SESSION)
+        say("--page %s gives the details page. `cuprobe report --by line` has figures by line",
+            pages[page]);
+    if (summary == PER_NVTX)
+        say("--print-summary per-nvtx sums by kernel. `cuprobe report --by range` sums by range");
+    layout->is_raw = page == RAW;
+    layout->is_summary = summary != NO_SUMMARY;
+    layout->is_by_gpu = summary == PER_GPU;
+    layout->hides_headers = part == BODY;
+    layout->shows_bodies = part != HEADER;
+    return true;
 }
 
 static bool read_layout(const struct peer_line *line, struct ncu_layout *layout,
                         struct error *error) {
-    static const char *const pages[] = {"details", "raw", NULL};
     static const char *const units[] = {"auto", "base", NULL};
-    static const char *const summaries[] = {"none", "per-kernel", NULL};
-    static const char *const names[] = {"label", "name", NULL};
+    static const char *const titles[] = {
+        [BY_LABEL] = "label", [BY_NAME] = "name", [BY_LABEL_AND_NAME] = "label-name", NULL};
     static const char *const bases[] = {"demangled", "function", "mangled", NULL};
     static const enum spelling spellings[] = {SPELL_DEMANGLED, SPELL_FUNCTION, SPELL_MANGLED};
-    int page = peer_choice(line, NCU_PAGE, pages, error);
     int unit = peer_choice(line, NCU_UNITS, units, error);
-    int summary = peer_choice(line, NCU_SUMMARY, summaries, error);
-    int name = peer_choice(line, NCU_METRIC_NAME, names, error);
+    int title = peer_choice(line, NCU_METRIC_NAME, titles, error);
     int base = peer_choice(line, NCU_PRINT_BASE, bases, error);
-    if (page < 0 || unit < 0 || summary < 0 || name < 0 || base < 0)
+    if (unit < 0 || title < 0 || base < 0)
         return false;
-    bool is_csv = peer_value(line, NCU_CSV);
-    *layout = (struct ncu_layout){.is_raw = page,
-                                  .is_csv = is_csv,
-                                  .is_summary = summary,
-                                  .scales_units = peer_value(line, NCU_UNITS) ? !unit : !is_csv,
-                                  .shows_names = name,
+    bool is_csv = peer_value(line, NCU_CSV), is_import = peer_value(line, NCU_IMPORT);
+    *layout = (struct ncu_layout){.is_csv = is_csv,
+                                  .scales_units =
+                                      peer_value(line, NCU_UNITS) ? !unit : !is_csv || is_import,
+                                  .shows_decimals = peer_value(line, NCU_DECIMALS),
+                                  .title = title,
                                   .spelling = spellings[base]};
-    return true;
+    return read_page(line, layout, error);
 }
 
 static bool print_launches(struct job *job, const struct profile *profile, launch_list *launches,
                            struct error *error) {
+    metric_list *metrics = &job->request.chosen;
     if (!selection_apply(&job->selection, profile, launches, error))
         return false;
-    peer_say_warnings(profile, metrics_need_counting(&job->request.chosen) ? launches : NULL);
+    metrics_find_readings(metrics, profile->report);
+    ncu_arrange(metrics, job->layout);
+    fflush(job->log);
+    peer_say_warnings(profile, metrics_needs(metrics) ? launches : NULL);
+    caveats_say(profile->report, launches, metrics,
+                !job->layout.is_raw && job->layout.title != BY_NAME);
     if (!launches->count)
         fputs("==WARNING== No kernels were profiled.\n", job->log);
-    if (!ncu_add_unasked(&job->request.catalogue, profile->report, job->layout.is_raw,
-                         &job->request.chosen))
-        return FAIL_NO_MEMORY(error);
-    return !launches->count ||
-           ncu_print(profile, launches, &job->request.chosen, job->layout, job->log, error);
+    return !launches->count || ncu_print(profile, launches, metrics, job->layout, job->log, error);
 }
 
 static void keep_options(void *job, struct store_writer *store) {
     peer_store(((struct job *)job)->line, NCU_EXPORT, store);
 }
 
-static void print_processes(const struct job *job, const struct report *report) {
-    VEC_EACH (process, &report->processes)
-        if (process->backend && !peer_value(job->line, NCU_QUIET))
-            fprintf(job->log,
-                    "==PROF== Connected to process %" PRId64
-                    "\n==PROF== Disconnected from process %" PRId64 "\n",
-                    process->pid, process->pid);
+static void print_progress(const struct job *job, const struct report *report, const char *path) {
+    VEC_EACH (process, &report->processes) {
+        if (!process->backend)
+            continue;
+        fprintf(job->log, "==PROF== Connected to process %" PRId64 " (", process->pid);
+        printable_write(job->log, spell_process(process).text, NULL, NULL);
+        fprintf(job->log, ")\n==PROF== Disconnected from process %" PRId64 "\n", process->pid);
+    }
+    char *whole = peer_value(job->line, NCU_EXPORT) ? realpath(path, NULL) : NULL;
+    if (whole)
+        fprintf(job->log, "==PROF== Report: %s\n", whole);
+    free(whole);
 }
 
 static bool show_run(void *context, const char *path, struct error *error) {
@@ -141,10 +202,8 @@ static bool show_run(void *context, const char *path, struct error *error) {
     struct profile *profile = profile_open(path, error);
     launch_list launches = {0};
     bool done = profile;
-    if (done) {
-        request_settle(&job->request, profile->report);
-        print_processes(job, profile->report);
-    }
+    if (done && !peer_value(job->line, NCU_QUIET))
+        print_progress(job, profile->report, path);
     if (done && (!is_exported || peer_value(job->line, NCU_PAGE)))
         done = launches_load(profile->report, &launches, error) &&
                print_launches(job, profile, &launches, error);
@@ -159,41 +218,12 @@ static bool show_run(void *context, const char *path, struct error *error) {
     return done;
 }
 
-static bool needs_hardware(const struct peer_metric *metric) {
-    return metric->quantity == QUANTITY_MISSING && !starts_with(metric->name, "launch__");
-}
-
-/* Not for the default set: counters cost some 30 ms a launch, and mostly need a privilege. */
-static bool add_hardware_metrics(const struct job *job, struct profiling_options *options,
-                                 struct error *error) {
-    size_t count = 0;
-    if (!names_metrics(job->line))
-        return true;
-    VEC_EACH (metric, &job->request.chosen)
-        count += needs_hardware(metric);
-    bool has_room = count * ROLL_UP_COUNT <= MAX_METRICS - LEVEL_COUNT;
-    VEC_EACH (metric, &job->request.chosen) {
-        if (!needs_hardware(metric))
-            continue;
-        if (!profiling_options_add_metrics(options, metric->name, error))
-            return false;
-        struct peer_metric other = *metric;
-        bool shows_others = has_room && ncu_shows_roll_ups(metric, job->layout.is_raw);
-        for (size_t i = 0; shows_others && i < ROLL_UP_COUNT && ncu_roll_up(&other, i); i++)
-            if (strcmp(other.name, metric->name) != 0 &&
-                !profiling_options_add_metrics(options, other.name, error))
-                return false;
-    }
-    return true;
-}
-
-static bool needs_replays(const struct profiling_options *options) {
-    return options->target.every_launch || options->hardware_metrics;
-}
-
-static bool read_options(const struct job *job, struct profiling_options *options,
-                         struct error *error) {
-    static const char *const replays[] = {"kernel", "application", NULL};
+static bool read_options(struct job *job, struct profiling_options *options, struct error *error) {
+    enum {
+        BY_KERNEL_REPLAY,
+        BY_APPLICATION_REPLAY
+    };
+    static const char *const replays[] = {"kernel", "application", "range", "app-range", NULL};
     const struct peer_line *line = job->line;
     const char *export = peer_value(line, NCU_EXPORT);
     int replay = peer_choice(line, NCU_REPLAY, replays, error);
@@ -202,16 +232,19 @@ static bool read_options(const struct job *job, struct profiling_options *option
         !peer_switch(line, NCU_IMPORT_SOURCE, &keeps_source, error) ||
         (export && !(options->report_path = peer_file_name(export, 'i', ".ncu-rep", error))))
         return false;
+    if (replay > BY_APPLICATION_REPLAY)
+        say("--replay-mode %s has no effect: each launch has a result of its own", replays[replay]);
     options->overwrites = peer_value(line, NCU_FORCE);
-    options->runs_twice = replay;
-    options->omits_roofs = !export && !metrics_need_roofs(&job->request.chosen);
+    options->runs_twice = replay == BY_APPLICATION_REPLAY;
+    options->omits_roofs = !export;
     if (peer_value(line, NCU_IMPORT_SOURCE))
         options->target.source = keeps_source ? SOURCE_TEXT : SOURCE_NOTHING;
     options->target.start_paused = !from_start;
-    options->target.every_launch = metrics_need_counting(&job->request.chosen);
+    /* No counters for the default set: they cost some 30 ms a launch, and mostly need a privilege.
+     */
     return peer_program(line, &options->target.argv, error) &&
-           add_hardware_metrics(job, options, error) &&
-           (!needs_replays(options) ||
+           peer_plan_add(&job->plan, &job->request.chosen, names_metrics(line), options, error) &&
+           (!peer_plan_has_replays(options) ||
             selection_add_rules(&job->selection, &options->target.rules, error));
 }
 
@@ -220,10 +253,11 @@ static int profile_program(struct job *job) {
                                             &(struct front_end){keep_options, show_run, job}};
     struct error error;
     int status;
-    if (!read_metrics(job->line, &job->request, &error) || !read_options(job, &options, &error))
+    if (!read_metrics(job->line, &job->request, &error) || !add_unasked(job, &error) ||
+        !read_options(job, &options, &error))
         status = say_failure(&error, EXIT_MISUSE);
     else
-        status = needs_replays(&options) ? roofline_run(&options) : trace_run(&options);
+        status = peer_plan_has_replays(&options) ? roofline_run(&options) : trace_run(&options);
     profiling_options_free(&options);
     return status;
 }
@@ -245,11 +279,10 @@ static int import_report(struct job *job, const char *path) {
         profile && peer_recall(&recorded, profile->report, &error) &&
         (profile->report->run.is_merged || read_selection(&recorded, &chosen, &error)) &&
         read_metrics(names_metrics(job->line) ? job->line : &recorded, &job->request, &error) &&
+        (peer_value(job->line, NCU_METRICS) || add_unasked(job, &error)) &&
         launches_load(profile->report, &launches, &error) &&
-        selection_apply(&chosen, profile, &launches, &error);
-    if (done)
-        request_settle(&job->request, profile->report);
-    done = done && print_launches(job, profile, &launches, &error);
+        selection_apply(&chosen, profile, &launches, &error) &&
+        print_launches(job, profile, &launches, &error);
     VEC_FREE(&launches);
     selection_free(&chosen);
     peer_line_free(&recorded);
@@ -259,32 +292,33 @@ static int import_report(struct job *job, const char *path) {
 
 static int list(struct job *job) {
     struct error error;
-    const char *section;
+    const struct ncu_section *section;
     if (peer_value(job->line, NCU_LIST_SETS))
         fputs("basic\nroofline\ndetailed\nfull\n", job->log);
-    for (size_t i = 0;
-         peer_value(job->line, NCU_LIST_SECTIONS) && (section = ncu_section_identifier(i)); i++)
-        fprintf(job->log, "%s\n", section);
+    for (size_t i = 0; peer_value(job->line, NCU_LIST_SECTIONS) && (section = ncu_section_at(i));
+         i++)
+        fprintf(job->log, "%-44s %s\n", section->identifier, section->title);
     if (peer_value(job->line, NCU_LIST_METRICS) && !read_metrics(job->line, &job->request, &error))
         return say_failure(&error, EXIT_MISUSE);
     VEC_EACH (metric,
               peer_value(job->line, NCU_QUERY) ? &job->request.catalogue : &job->request.chosen)
-        if (metric->quantity != QUANTITY_UNRECORDED)
+        if (metric->source != FROM_NOWHERE)
             fprintf(job->log, "%-66s %-16s %s\n", metric->name, metric->unit, metric->label);
     return EXIT_SUCCESS;
 }
 
 static int run_line(const struct peer_line *line) {
-    struct job job = {
-        line, .request = {ncu_metrics_list, .stand_in = ncu_metric_stand_in, .may_measure = true}};
+    struct job job = {line};
     const char *import = peer_value(line, NCU_IMPORT);
     struct error error;
     bool only_lists = false;
     int status;
     VEC_EACH (given, &line->given)
         only_lists |= given->row >= NCU_QUERY;
-    if (!request_open(&job.request, &error) || !read_selection(line, &job.selection, &error) ||
-        !read_layout(line, &job.layout, &error))
+    if (!ncu_metrics_list(&job.request.catalogue))
+        status = say_failure(&(struct error){"out of memory"}, EXIT_FAILURE);
+    else if (!read_selection(line, &job.selection, &error) ||
+             !read_layout(line, &job.layout, &error))
         status = say_failure(&error, EXIT_MISUSE);
     else if (!(job.log = peer_open_log(peer_value(line, NCU_LOG), 'i', stdout, import, &error)))
         status = say_failure(&error, EXIT_FAILURE);

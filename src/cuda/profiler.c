@@ -36,7 +36,7 @@ bool profiler_open(struct profiler *profiler, const char *path, struct error *er
     if (!symbols_bind(library, "it", profiler_symbols, COUNT_OF(profiler_symbols), profiler, error))
         return FAIL(error, "this CUPTI is too old to ask: %s", error->message);
     open_neighbours(path);
-    if (getenv(SETTING_DENY_COUNTERS))
+    if (getenv(SETTING_NO_COUNTERS) || getenv(SETTING_DENY_COUNTERS))
         profiler->cuptiProfilerGetCounterAvailability = deny;
     return true;
 }

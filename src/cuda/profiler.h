@@ -4,6 +4,7 @@
 #include "cuda/cupti.h"
 
 /* For trying out a denial on a machine whose counters are open. */
+#define SETTING_NO_COUNTERS "CUPROBE_NO_COUNTERS"
 #define SETTING_DENY_COUNTERS "CUPROBE_DENY_COUNTERS"
 
 /* X(our name, value, NVIDIA's name) */

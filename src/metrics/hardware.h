@@ -2,7 +2,7 @@
 #pragma once
 
 enum {
-    MAX_METRICS = 64
+    MAX_METRICS = 256
 };
 
 enum memory_level {

@@ -8,7 +8,7 @@ static const struct peer_flag flags[] = {
     [NCU_KERNEL] = {"kernel-name,k=", .remark = "only this kernel, or regex:EXPRESSION"},
     [NCU_KERNEL_REGEX] = {"kernel-regex=", .remark = "the same, as older versions have it"},
     [NCU_KERNEL_ID] = {"kernel-id=", .remark = "only CONTEXT:STREAM:NAME:INVOCATION"},
-    [NCU_NAME_BASE] = {"kernel-name-base=", .remark = "match function, demangled or mangled names"},
+    [NCU_NAME_BASE] = {"kernel-name-base= kernel-regex-base=", .remark = "match function, demangled or mangled names"},
     [NCU_SKIP] = {"launch-skip,s=", .remark = "pass over so many launches that match"},
     [NCU_SKIP_BEFORE_MATCH] = {"launch-skip-before-match=", .remark = "pass over so many of any launches"},
     [NCU_COUNT] = {"launch-count,c=", .remark = "at most so many launches"},
@@ -27,32 +27,41 @@ static const struct peer_flag flags[] = {
     [NCU_LOG] = {"log-file=", .remark = "print to this file, stdout or stderr"},
     [NCU_CSV] = {"csv", .remark = "print CSV"},
     [NCU_PAGE] = {"page=", .remark = "details or raw"},
-    [NCU_UNITS] = {"print-units=", .remark = "auto or base, which is the default in CSV"},
-    [NCU_SUMMARY] = {"print-summary=", .remark = "none or per-kernel"},
-    [NCU_PRINT_BASE] = {"print-kernel-base=", .remark = "print demangled, function or mangled names"},
-    [NCU_METRIC_NAME] = {"print-metric-name=", .remark = "label or name"},
+    [NCU_UNITS] = {"print-units= units=", .remark = "auto, or base, which is the default in the CSV of a run"},
+    [NCU_SUMMARY] = {"print-summary= summary=", .remark = "none, per-kernel or per-gpu"},
+    [NCU_PRINT_BASE] = {"print-kernel-base= kernel-base=", .remark = "print demangled, function or mangled names"},
+    [NCU_METRIC_NAME] = {"print-metric-name=", .remark = "label, name or label-name"},
+    [NCU_DETAILS] = {"print-details=", .remark = "header, body or all"},
+    [NCU_ALL_DETAILS] = {"details-all", .remark = "the same as --print-details all"},
+    [NCU_DECIMALS] = {"print-fp fp", .remark = "print whole numbers with decimals too"},
+    [NCU_NO_EXTRA_SUFFIXES] = {"disable-extra-suffixes", .remark = "add no .avg, .max, .min or .sum to the raw page"},
     [NCU_QUIET] = {"quiet", .remark = "print no ==PROF== lines"},
-    [NCU_QUERY] = {"query-metrics", .remark = "list the metrics that counting gives"},
+    [NCU_QUERY] = {"query-metrics", .remark = "list the metrics that need no hardware counters"},
     [NCU_LIST_METRICS] = {"list-metrics", .remark = "list those that would be shown"},
     [NCU_LIST_SECTIONS] = {"list-sections", .remark = "list the sections"},
     [NCU_LIST_SETS] = {"list-sets", .remark = "list the sets"},
+    [NCU_LIST_OTHERS] = {"list-rules list-chips", .remark = "list nothing: no rule is applied, and any GPU is served"},
 
-    {"nvtx verbose forward-signals disable-extra-suffixes import-sass= app-replay-buffer= app-replay-match= "
-     "app-replay-mode= check-exit-code= query-metrics-mode= chips= port,p= max-connections= config-file= "
-     "rename-kernels= section-folder-restore", FLAG_HARMLESS, .remark = "cuprobe does so anyway, or has no need"},
+    {"nvtx verbose forward-signals import-sass= app-replay-buffer= app-replay-match= app-replay-mode= range-replay-options= "
+     "check-exit-code= query-metrics-mode= query-metrics-collection= chips= port,p= max-connections= config-file= rename-kernels= "
+     "section-folder-restore disable-profiler-start-stop support-32bit injection-path-32= injection-path-64= mps-num-clients= "
+     "mps-timeout= resolve-source-file=", FLAG_HARMLESS, .remark = "cuprobe does so anyway, or has no need"},
     {"clock-control=", FLAG_WARNED, "cuprobe never changes clocks", "none"},
-    {"cache-control=", FLAG_WARNED, "L2 is emptied only for hardware counters, and a launch is timed right after its counted copy", "none"},
+    {"cache-control=", FLAG_WARNED, "traffic is that of cold caches, and a launch is timed right after its counted copy", "none"},
     {"kill=", FLAG_WARNED, "the program runs on", "no off false 0"},
-    {"apply-rules= rule= print-rule-details", FLAG_WARNED, "ncu's rules need hardware counters; `cuprobe report` has advice", "no off false 0"},
-    {"print-details= print-fp print-nvtx-rename= print-metric-instances= print-source= open-in-ui", FLAG_WARNED,
-     "the layout is fixed; see `cuprobe report --open`", "none header"},
+    {"apply-rules= rule= print-rule-details", FLAG_WARNED, "ncu's rules are not applied; `cuprobe report` has advice", "no off false 0"},
+    {"graph-profiling=", FLAG_WARNED, "graphs are counted kernel by kernel", "node"},
+    {"print-nvtx-rename= nvtx-rename= print-metric-instances= metric-instances= print-metric-attribution print-source= open-in-ui "
+     "rename-kernels-export= rename-kernels-path=", FLAG_WARNED, "the layout is fixed; see `cuprobe report --open`", "none"},
     {"call-stack call-stack-type= section-folder= section-folder-recursive= source-folders= pipeline-boost-state= "
-     "pm-sampling-interval= pm-sampling-buffer-size= warp-sampling-interval= warp-sampling-max-passes= "
-     "warp-sampling-buffer-size= sampling-interval= null-stdin", FLAG_WARNED, .remark = "cuprobe has nothing like it"},
-    {"graph-profiling=", FLAG_REFUSED, "graphs are counted kernel by kernel", "node"},
+     "pm-sampling-interval= pm-sampling-buffer-size= pm-sampling-max-passes= disable-pm-warp-sampling warp-sampling-interval= "
+     "warp-sampling-max-passes= warp-sampling-buffer-size= warp-samples-per-interval= sampling-interval= sampling-max-passes= "
+     "sampling-buffer-size= null-stdin preload-library= communicator= communicator-tcp-hostname= communicator-tcp-port= "
+     "communicator-tcp-num-peers= lockstep-kernel-launch lockstep-nvtx-include= lockstep-nvtx-exclude= process-id=",
+     FLAG_WARNED, .remark = "cuprobe has nothing like it"},
     {"mode= hostname= mps=", FLAG_REFUSED, "cuprobe starts the program itself", "launch-and-attach none"},
-    {"target-processes-filter= range-filter= native-include= native-exclude= python-include= python-exclude= "
-     "disable-profiler-start-stop config-file-path=", FLAG_REFUSED, .remark = "cuprobe cannot choose launches in that way"},
+    {"target-processes-filter= range-filter= native-include= native-exclude= python-include= python-exclude= config-file-path=",
+     FLAG_REFUSED, .remark = "cuprobe cannot choose launches in that way"},
 };
 // clang-format on
 

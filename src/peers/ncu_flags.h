@@ -35,11 +35,16 @@ enum {
     NCU_SUMMARY,
     NCU_PRINT_BASE,
     NCU_METRIC_NAME,
+    NCU_DETAILS,
+    NCU_ALL_DETAILS,
+    NCU_DECIMALS,
+    NCU_NO_EXTRA_SUFFIXES,
     NCU_QUIET,
     NCU_QUERY,
     NCU_LIST_METRICS,
     NCU_LIST_SECTIONS,
     NCU_LIST_SETS,
+    NCU_LIST_OTHERS,
 };
 
 extern const struct peer ncu_peer;

@@ -3,6 +3,11 @@
 #include "base/files.h"
 #include "console/options.h"
 #include "console/say.h"
+#include "metrics/hardware.h"
+#include "peers/layouts/ncu_counters.h"
+#include "peers/layouts/ncu_metrics.h"
+#include "peers/layouts/ncu_sections.h"
+#include "peers/layouts/ncu_unasked.h"
 #include "spool/rules.h"
 
 #include <stdarg.h>
@@ -10,6 +15,12 @@
 
 #define INSTRUCTIONS "sass_thread_inst_executed_op_"
 #define GUARDED "_pred_on"
+#define BREAKDOWN_PREFIX "breakdown:"
+#define DURATION "gpu__time_duration"
+
+enum {
+    NAME_SIZE = sizeof(struct peer_metric){0}.name
+};
 
 static void note(const struct metric_request *request, const char *format, ...) PRINTF_LIKE(2);
 
@@ -23,85 +34,24 @@ static void note(const struct metric_request *request, const char *format, ...) 
         say_failure(&message, 0);
 }
 
-bool request_open(struct metric_request *request, struct error *error) {
-    return request->list(&request->catalogue) || FAIL_NO_MEMORY(error);
-}
-
 void request_free(struct metric_request *request) {
     VEC_FREE(&request->catalogue);
     VEC_FREE(&request->chosen);
 }
 
-static bool choose(struct metric_request *request, const struct peer_metric *metric,
-                   struct error *error) {
-    struct peer_metric *known = (struct peer_metric *)metrics_find(&request->chosen, metric->name);
+static bool choose(struct metric_request *request, struct peer_metric metric, struct error *error) {
+    struct peer_metric *known = (struct peer_metric *)metrics_find(&request->chosen, metric.name);
     if (known)
-        known->only_stands_in &= metric->only_stands_in;
-    return known || VEC_PUSH(&request->chosen, *metric) || FAIL_NO_MEMORY(error);
+        known->is_implied &= metric.is_implied;
+    return known || VEC_PUSH(&request->chosen, metric) || FAIL_NO_MEMORY(error);
 }
 
-static bool choose_known(struct metric_request *request, const char *name, struct error *error) {
-    return choose(request, metrics_find(&request->catalogue, name), error);
-}
-
-static void note_missing(const struct metric_request *request, const char *name) {
-    const char *stand_in = request->stand_in(name);
-    note(request, "%s is n/a, since only hardware counters measure it%s%s", name,
-         stand_in ? "; beside it is " : "", stand_in ? stand_in : "");
-}
-
-static const char *guess_unit(const char *name) {
-    if (!strstr(name, "__") || !strstr(name, "_bytes") || !strstr(name, ".sum"))
-        return "";
-    return strstr(name, ".per_second") ? "byte/s" : "byte";
-}
-
-static bool choose_missing(struct metric_request *request, const char *name, struct error *error) {
-    const char *stand_in = request->stand_in(name);
-    struct peer_metric metric = {
-        .quantity = QUANTITY_MISSING, .label = "Needs hardware counters", .unit = guess_unit(name)};
-    snprintf(metric.name, sizeof metric.name, "%s", name);
-    if (!request->may_measure)
-        note_missing(request, name);
-    if (!choose(request, &metric, error))
-        return false;
-    if (!stand_in)
-        return true;
-    struct peer_metric beside = *metrics_find(&request->catalogue, stand_in);
-    beside.only_stands_in = true;
-    return choose(request, &beside, error);
-}
-
-static bool is_stood_in_for(const struct metric_request *request, const char *name) {
-    VEC_EACH (metric, &request->chosen)
-        if (metric->quantity == QUANTITY_MISSING && !metric->measured &&
-            is_word(request->stand_in(metric->name), name))
-            return true;
-    return false;
-}
-
-void request_settle(struct metric_request *request, const struct report *report) {
-    VEC_EACH (metric, &request->chosen) {
-        if (metric->quantity != QUANTITY_MISSING)
-            continue;
-        metric->measured = report_find_metric(report, metric->name) + 1;
-        if (metric->measured)
-            metric->unit = report->metrics.items[metric->measured - 1].unit;
-        else if (!metric->section)
-            note_missing(request, metric->name);
-    }
-    for (size_t i = request->chosen.count; i-- > 0;) {
-        struct peer_metric *metric = &request->chosen.items[i];
-        if (metric->only_stands_in && !is_stood_in_for(request, metric->name)) {
-            request->chosen.count--;
-            memmove(metric, metric + 1, (request->chosen.count - i) * sizeof *metric);
-        }
-    }
+static bool choose_named(struct metric_request *request, const char *name, struct error *error) {
+    return choose(request, ncu_metric_named(&request->catalogue, name), error);
 }
 
 static bool is_a_name(const char *name) {
-    return strlen(name) < sizeof(struct peer_metric){0}.name - sizeof GUARDED ".sum" &&
-           !name[strspn(name, METRIC_LETTERS)];
+    return strlen(name) < NAME_SIZE - sizeof GUARDED ".sum" && !name[strspn(name, METRIC_LETTERS)];
 }
 
 static bool refuse(const struct metric_request *request, const char *name, struct error *error) {
@@ -114,120 +64,161 @@ static bool refuse(const struct metric_request *request, const char *name, struc
                           name);
 }
 
+/* Those of a counter's suffixes that `regex` matches, or without it those that a bare name has. */
+static bool choose_suffixes(struct metric_request *request, const char *base,
+                            enum counter_kind kind, const regex_t *regex, struct error *error) {
+    struct suffix suffix;
+    for (size_t i = 0; ncu_suffix_at(kind, i, &suffix); i++) {
+        char name[NAME_SIZE + sizeof suffix.text];
+        snprintf(name, sizeof name, "%s%s", base, suffix.text);
+        if (regex ? regexec(regex, name, 0, NULL, 0) != 0 : !suffix.is_implied)
+            continue;
+        struct peer_metric metric = ncu_metric_named(&request->catalogue, name);
+        metric.is_implied = suffix.roll_up == ROLL_UP_MAX || suffix.roll_up == ROLL_UP_MIN;
+        if (!choose(request, metric, error))
+            return false;
+    }
+    return true;
+}
+
+static bool choose_if_matching(struct metric_request *request, const struct peer_metric *metric,
+                               const regex_t *regex, struct error *error) {
+    char base[NAME_SIZE];
+    snprintf(base, sizeof base, "%.*s", (int)strcspn(metric->name, "."), metric->name);
+    bool base_matches = !regexec(regex, base, 0, NULL, 0);
+    if (metric->source == FROM_COUNTER)
+        return choose_suffixes(request, base, metric->view.counter->kind,
+                               base_matches ? NULL : regex, error);
+    bool matches = base_matches ? !metric->is_rate : !regexec(regex, metric->name, 0, NULL, 0);
+    return !matches || metric->source == FROM_NOWHERE || choose(request, *metric, error);
+}
+
 static bool choose_matching(struct metric_request *request, const char *expression,
                             struct error *error) {
     regex_t regex;
-    if (!expression_compile(&regex, expression, true, error))
+    if (!expression_compile(&regex, expression, false, error))
         return false;
-    bool done = true, found = false;
-    VEC_EACH (metric, &request->catalogue) {
-        char base[sizeof metric->name];
-        snprintf(base, sizeof base, "%.*s", (int)strcspn(metric->name, "."), metric->name);
-        if (!regexec(&regex, metric->name, 0, NULL, 0) ||
-            (!metric->is_rate && !metric->per_sm && !regexec(&regex, base, 0, NULL, 0))) {
-            found = true;
-            done = done && choose(request, metric, error);
-        }
-    }
+    bool done = true;
+    size_t before = request->chosen.count;
+    VEC_EACH (metric, &request->catalogue)
+        done = done && choose_if_matching(request, metric, &regex, error);
     regfree(&regex);
-    if (!found)
-        return FAIL(error, "no metric that cuprobe can give matches '%.200s'", expression);
+    if (done && request->chosen.count == before)
+        note(request, "regex:%.200s matches no further metric of those that --query-metrics lists",
+             expression);
     return done;
 }
 
-/* Of ours, only the roll-up differs, or it is one of a family that the hardware has more of. */
-static bool is_hardware_name(const struct metric_request *request, const char *name) {
+/* The hardware has thousands of names, and many differ from one of ours by a letter or two. */
+static bool may_be_hardwares(const struct metric_request *request, const char *name) {
     const struct peer_metric *nearest = metrics_nearest(&request->catalogue, name);
-    size_t base = strcspn(name, ".");
-    if (!strstr(name, "__") || starts_with(name, OWN_METRIC))
-        return false;
-    return !nearest || !strncmp(nearest->name, name, base + 1) || strstr(name, "_op_fp") ||
-           strstr(name, "_src_");
+    if (!strstr(name, "__"))
+        return starts_with(name, "memory_");
+    return !starts_with(name, OWN_METRIC) && !(nearest && starts_with(nearest->name, DURATION));
+}
+
+static enum counter_kind guess_kind(const char *base) {
+    const struct counter *counter = ncu_counter_of(base);
+    if (counter)
+        return counter->kind;
+    if (!strstr(base, "__") || starts_with(base, "launch__") || starts_with(base, "device__") ||
+        starts_with(base, "derived__") || starts_with(base, "sass__"))
+        return COUNTER_PLAIN;
+    if (strstr(base, "_rate") || strstr(base, "__average_") || strstr(base, "_per_"))
+        return COUNTER_RATIO;
+    return strstr(base, "throughput") ? COUNTER_THROUGHPUT : COUNTER_TOTAL;
+}
+
+static bool choose_whole(struct metric_request *request, const char *name, struct error *error) {
+    char sum[2 * NAME_SIZE];
+    bool is_bare = !strchr(name, '.');
+    snprintf(sum, sizeof sum, "%s%s", name, is_bare ? ".sum" : "");
+    if (metrics_find(&request->catalogue, name))
+        return choose_named(request, name, error);
+    if (!metrics_find(&request->catalogue, sum) && !ncu_counter_of(name) &&
+        !may_be_hardwares(request, sum))
+        return refuse(request, name, error);
+    if (!is_bare || starts_with(name, OWN_METRIC))
+        return choose_named(request, sum, error);
+    return choose_suffixes(request, name, guess_kind(name), NULL, error);
 }
 
 bool request_ncu_metric(void *context, const char *name, struct error *error) {
     struct metric_request *request = context;
     if (starts_with(name, REGEX_PREFIX))
         return choose_matching(request, name + strlen(REGEX_PREFIX), error);
-    if (starts_with(name, "group:") || starts_with(name, "breakdown:"))
-        return FAIL(error, "%.200s needs hardware counters; name the metrics one by one", name);
+    if (starts_with(name, BREAKDOWN_PREFIX)) {
+        note(request, "%.200s gives only that metric, without its parts", name);
+        name += strlen(BREAKDOWN_PREFIX);
+    }
+    if (strchr(name, ':')) {
+        note(request, "%.200s is left out: name the metrics one by one", name);
+        return true;
+    }
     if (!is_a_name(name))
         return refuse(request, name, error);
-    const struct peer_metric *known = metrics_find(&request->catalogue, name);
-    if (known && known->quantity == QUANTITY_UNRECORDED)
-        note(request, "%s is n/a, since cuprobe does not record it", name);
-    if (known)
-        return choose(request, known, error);
-
+    if (!strstr(name, INSTRUCTIONS) || strstr(name, GUARDED))
+        return choose_whole(request, name, error);
     int base = (int)strcspn(name, ".");
-    bool lacks_guard = strstr(name, INSTRUCTIONS) && !strstr(name, GUARDED);
-    char whole[2 * sizeof(struct peer_metric){0}.name];
-    snprintf(whole, sizeof whole, "%.*s%s%s", base, name, lacks_guard ? GUARDED : "",
-             name[base] ? name + base : ".sum");
-    if (lacks_guard)
-        note(request, "ncu has no metric %s: the name lacks " GUARDED ". It is read as %s", name,
-             whole);
-    known = metrics_find(&request->catalogue, whole);
-    if (!known && !is_hardware_name(request, whole))
-        return refuse(request, name, error);
-    const char *meant = starts_with(name, "launch__") ? name : whole;
-    if (!(known ? choose(request, known, error) : choose_missing(request, meant, error)))
-        return false;
-    ((struct peer_metric *)metrics_find(&request->chosen, meant))->wants_roll_ups |= !name[base];
-    return true;
+    char whole[2 * NAME_SIZE];
+    snprintf(whole, sizeof whole, "%.*s" GUARDED "%s", base, name, name + base);
+    note(request, "ncu has no metric %s: the name lacks " GUARDED ". It is read as %s", name,
+         whole);
+    return choose_whole(request, whole, error);
 }
 
-static bool has_quantity(const struct metric_request *request, int quantity) {
+static bool has_counter(const struct metric_request *request, const struct counter *counter) {
     VEC_EACH (metric, &request->chosen)
-        if (metric->quantity == quantity)
+        if (metric->view.counter == counter)
             return true;
     return false;
 }
 
-/* The multiply-add of the same precision, under the same prefix and roll-up; or NULL. */
-static const struct peer_metric *fused_twin(const struct metric_request *request,
-                                            const struct peer_metric *metric) {
+/* The multiply-add of the same precision, under the same prefix and suffix. */
+static bool find_fused_twin(const struct peer_metric *metric, struct peer_metric *twin) {
     const char *operation = strstr(metric->name, INSTRUCTIONS);
-    if (!operation || metric->quantity == QUANTITY_MISSING)
-        return NULL;
-    int precision_end = (int)(operation - metric->name + strlen(INSTRUCTIONS "f"));
-    char name[sizeof metric->name];
-    snprintf(name, sizeof name, "%.*sfma%s", precision_end, metric->name,
-             metric->name + precision_end + strlen("add"));
-    return metrics_find(&request->catalogue, name);
+    operation = operation ? operation + strlen(INSTRUCTIONS "f") : "";
+    if (!starts_with(operation, "add_") && !starts_with(operation, "mul_"))
+        return false;
+    char name[NAME_SIZE];
+    snprintf(name, sizeof name, "%.*sfma%s", (int)(operation - metric->name), metric->name,
+             operation + strlen("add"));
+    return !metric->is_implied && ncu_counter_find(name, twin);
 }
 
 bool request_complete_flops(struct metric_request *request, struct error *error) {
     bool was_short = false;
-    for (size_t i = 0; i < request->chosen.count; i++) {
-        const struct peer_metric *fused = fused_twin(request, &request->chosen.items[i]);
-        if (!fused || has_quantity(request, fused->quantity))
+    for (size_t i = request->chosen.count; i-- > 0;) {
+        struct peer_metric fused;
+        if (!find_fused_twin(&request->chosen.items[i], &fused) ||
+            has_counter(request, fused.view.counter))
             continue;
         note(request,
              "most FLOPs are fused multiply-adds, which count twice and were not asked for. "
              "%s is added, with the FLOPs and the time",
-             fused->name);
+             fused.name);
         if (!choose(request, fused, error))
             return false;
         was_short = true;
     }
-    return !was_short || (choose_known(request, OWN_METRIC "flops.sum", error) &&
-                          choose_known(request, "gpu__time_duration.sum", error));
+    return !was_short || (choose_named(request, OWN_METRIC "flops.sum", error) &&
+                          choose_named(request, DURATION ".sum", error));
 }
 
 bool request_ncu_section(void *context, const char *identifier, struct error *error) {
     struct metric_request *request = context;
     bool is_regex = starts_with(identifier, REGEX_PREFIX), found = false, done = true;
     regex_t regex;
-    if (is_regex && !expression_compile(&regex, identifier + strlen(REGEX_PREFIX), true, error))
+    if (is_regex && !expression_compile(&regex, identifier + strlen(REGEX_PREFIX), false, error))
         return false;
     /* ncu has a roofline for each precision, and ours holds them all. */
     if (!is_regex && starts_with(identifier, "SpeedOfLight_") &&
         strstr(identifier, "RooflineChart"))
         identifier = "SpeedOfLight_RooflineChart";
-    const char *known;
-    for (size_t i = 0; done && (known = ncu_section_identifier(i)); i++) {
-        if (is_regex ? !regexec(&regex, known, 0, NULL, 0) : !strcmp(known, identifier)) {
+    const struct ncu_section *known;
+    for (size_t i = 0; done && (known = ncu_section_at(i)); i++) {
+        if (is_regex ? !regexec(&regex, known->identifier, 0, NULL, 0)
+                     : !strcmp(known->identifier, identifier)) {
             found = true;
             done = ncu_section_add(&request->catalogue, known, &request->chosen);
         }
@@ -235,35 +226,47 @@ bool request_ncu_section(void *context, const char *identifier, struct error *er
     if (is_regex)
         regfree(&regex);
     if (done && !found)
-        note(request,
-             "the section %.200s is left out: it needs hardware counters, or is misspelled (see "
-             "--list-sections)",
+        note(request, "the section %.200s is left out: it is not among those of --list-sections",
              identifier);
     return done || FAIL_NO_MEMORY(error);
 }
 
 bool request_ncu_set(void *context, const char *set, struct error *error) {
-    static const char *const names[] = {"basic", "default", "roofline", "detailed", "full", NULL};
-    static const char *const sections[] = {"regex:SpeedOfLight|LaunchStats|Occupancy",
-                                           "regex:SpeedOfLight|LaunchStats|Occupancy",
-                                           "regex:SpeedOfLight.*", "regex:.*", "regex:.*"};
+    static const char *const names[] = {"basic",  "default", "roofline",   "detailed", "full",
+                                        "source", "nvlink",  "pmsampling", "none",     NULL};
+    static const unsigned sets[COUNT_OF(names)] = {SET_BASIC,    SET_BASIC, SET_ROOFLINE,
+                                                   SET_DETAILED, SET_FULL,  SET_SOURCE};
+    struct metric_request *request = context;
     int position = options_choose("set", set, names, error);
-    if (position >= 0 && !strcmp(sections[position], "regex:.*"))
-        note(context,
-             "of --set %s, the sections that --list-sections lacks are left out: they need "
-             "hardware counters",
-             set);
-    return position >= 0 && request_ncu_section(context, sections[position], error);
+    if (position < 0)
+        return false;
+    if (!sets[position] && strcmp(set, "none") != 0)
+        note(request, "--set %s is left out: cuprobe has none of its sections", set);
+    const struct ncu_section *section;
+    for (size_t i = 0; (section = ncu_section_at(i)); i++)
+        if (section->sets & sets[position] &&
+            !ncu_section_add(&request->catalogue, section, &request->chosen))
+            return FAIL_NO_MEMORY(error);
+    return true;
 }
 
+/* As in nvprof, a name that is not known does not end the run. */
 bool request_nvprof_metric(void *context, const char *name, struct error *error) {
     struct metric_request *request = context;
+    const struct peer_metric *known = metrics_find(&request->catalogue, name);
+    bool done = true;
     if (!strcmp(name, "all")) {
-        note(request, "--metrics all gives those that need no hardware counters");
-        return choose_matching(request, ".*", error);
+        VEC_EACH (metric, &request->catalogue)
+            done = done && (metric->source == FROM_HARDWARE || choose(request, *metric, error));
+        return done;
     }
-    if (metrics_find(&request->catalogue, name))
-        return choose_known(request, name, error);
-    bool is_mistyped = !is_a_name(name) || metrics_nearest(&request->catalogue, name);
-    return is_mistyped ? refuse(request, name, error) : choose_missing(request, name, error);
+    if (known)
+        return choose(request, *known, error);
+    if (!is_a_name(name) || starts_with(name, OWN_METRIC))
+        return refuse(request, name, error);
+    struct peer_metric unknown = {"", FROM_NOWHERE, "", "Not known to cuprobe"};
+    snprintf(unknown.name, sizeof unknown.name, "%s", name);
+    if ((known = metrics_nearest(&request->catalogue, name)))
+        note(request, "%s is not known; did you mean %s?", name, known->name);
+    return choose(request, unknown, error);
 }

@@ -8,7 +8,9 @@
 
 enum {
     TEXT = 't',
+    MARKED_TEXT = 'm',
     FIGURE = 'f',
+    GAP = 'g',
 };
 
 static void add_cell(struct sheet *sheet, char kind, const char *text, size_t length) {
@@ -25,6 +27,14 @@ static void add_cell(struct sheet *sheet, char kind, const char *text, size_t le
 
 void sheet_text(struct sheet *sheet, const char *text) {
     add_cell(sheet, TEXT, text ? text : "", text ? strlen(text) : 0);
+}
+
+void sheet_marked_text(struct sheet *sheet, const char *text) {
+    add_cell(sheet, MARKED_TEXT, text, strlen(text));
+}
+
+void sheet_gap(struct sheet *sheet) {
+    add_cell(sheet, GAP, "", 0);
 }
 
 void sheet_figure(struct sheet *sheet, const char *format, ...) {
@@ -95,7 +105,7 @@ static void write_separated(const struct sheet *sheet, enum sheet_form form, FIL
          i++, cell = next_cell(cell)) {
         if (*cell == FIGURE)
             fprintf(out, form == SHEET_CSV_ALL_QUOTED ? "\"%s\"" : "%s", cell + 1);
-        else
+        else if (*cell != GAP)
             sheet_write_cell(out, cell + 1, form != SHEET_CSV && form != SHEET_TSV);
         fputc(i % sheet->columns == 0 ? '\n' : form == SHEET_TSV ? '\t' : ',', out);
     }
@@ -112,7 +122,7 @@ static void write_json(const struct sheet *sheet, FILE *out) {
         fputs(column ? ",\n    " : i == sheet->columns ? "\n  {\n    " : ",\n  {\n    ", out);
         printable_write_json(out, title + 1);
         fputs(": ", out);
-        if (*cell == TEXT || !cell[1])
+        if (*cell != FIGURE || !cell[1])
             printable_write_json(out, cell + 1);
         else
             fputs(cell + 1, out);
@@ -176,6 +186,8 @@ static void write_rule(const struct sheet *sheet, const struct sheet_column *col
 static const char *write_row(const struct sheet *sheet, const struct sheet_column *columns,
                              const char *cell, int indent, int gap, FILE *out) {
     int owed = indent;
+    if (*cell == MARKED_TEXT && indent > 1)
+        owed -= fprintf(out, "%*s", indent - 1, "~");
     for (size_t i = 0; i < sheet->columns; i++, cell = next_cell(cell)) {
         int padding = (int)(columns[i].width - width_of(cell));
         owed += columns[i].has_figures ? padding : 0;

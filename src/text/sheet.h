@@ -18,11 +18,15 @@ struct sheet {
 
 /* Text may be a user's, and stands on the left. NULL is empty. */
 void sheet_text(struct sheet *sheet, const char *text);
+/* The first cell of a row that has a ~ in its indent, where it has one. */
+void sheet_marked_text(struct sheet *sheet, const char *text);
 /* A figure is ours, and stands on the right. */
 void sheet_figure(struct sheet *sheet, const char *format, ...) PRINTF_LIKE(2);
 /* A figure with the separators of the user's locale. */
 void sheet_local_figure(struct sheet *sheet, int decimals, long double value);
 void sheet_blanks(struct sheet *sheet, size_t count);
+/* A blank that is never quoted. */
+void sheet_gap(struct sheet *sheet);
 /* Adds to the header the titles, with | between. */
 void sheet_titles(struct sheet *sheet, const char *titles);
 

@@ -17,7 +17,9 @@ def launches_of(table):
 def h200_report(path, launches, passes=None):
     """With `passes`, the figures of all others are left out."""
     report = Report(path, roofs=H200_ROOFS)
-    report.db.execute("UPDATE devices SET sm_count = 132")
+    report.db.execute("UPDATE devices SET sm_count = 132, sm_clock_khz = 1980000, memory_clock_khz = 3201000")
+    for attribute, value in (37, 6016), (87, 2):  # the memory's bus, and fp32's rate against fp64's
+        report.add("device_attributes", device_id=1, attribute=attribute, value=value)
     for launch in launches:
         counts = {name: int(value) for name, value in launch.items()
                   if name in PASS_OF and value != "" and (passes is None or PASS_OF[name] in passes)}

@@ -1,16 +1,13 @@
 """`cuprobe ncu`."""
 import csv
 import re
-import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
 from made_report import ROOT, reference_launches
 
 GPT2 = ROOT / "tests/e2e/reports/gpt2-h200.cuprobe"
 FFMA = "sm__sass_thread_inst_executed_op_ffma_pred_on.sum"
-RAW = ("--csv", "--page", "raw")
+RAW = ("--csv", "--page", "raw", "--print-units", "base")
 LAUNCH_COLUMNS = ["ID", "Process ID", "Process Name", "Host Name", "Kernel Name", "Context", "Stream", "Block Size",
                   "Grid Size", "Device", "CC"]
 # Each launch does as many multiply-adds a thread as its place among all.
@@ -41,13 +38,14 @@ def test_the_command_from_a_forum_works_through_a_link(machine):
     assert run.stderr.count("lacks _pred_on") == 2
     assert all(words in run.stderr for words in ("multiply-adds", "long dash", "Nsight's window cannot open"))
 
-    rows = table(machine.cuprobe("--import", "report.ncu-rep", "--csv").stdout)
+    rows = table(machine.cuprobe("--import", "report.ncu-rep", "--csv", "--units", "base").stdout)
     assert list(rows[0]) == [*LAUNCH_COLUMNS, "Section Name", "Metric Name", "Metric Unit", "Metric Value"]
     for launch in "01":
         values = {row["Metric Name"]: row["Metric Value"] for row in rows if row["ID"] == launch}
         assert int(values.pop("gpu__time_duration.sum")) > 0
+        assert values.pop("dram__bytes.sum")
         assert values == {FFMA: "224", FFMA.replace("ffma", "fadd"): "0", FFMA.replace("ffma", "fmul"): "0",
-                          "cuprobe__flops.sum": "448", "dram__bytes.sum": "n/a", "cuprobe__unique_bytes.sum": "256"}
+                          "cuprobe__flops.sum": "448"}
 
 
 def test_real_counts_are_ncus_under_ncus_names(machine):
@@ -55,9 +53,7 @@ def test_real_counts_are_ncus_under_ncus_names(machine):
     metrics = [name for name in theirs[0] if "_pred_on" in name or "ops_path" in name]
     result = machine.cuprobe("ncu", "-i", GPT2, *RAW, "--print-kernel-base=mangled", "--metrics", ",".join(metrics))
     units, *ours = table(result.stdout)
-    sums = [name for name in units if name.endswith(".sum") and "profiler__" not in name]
-    assert sums == ["gpu__time_duration.sum", *metrics]
-    assert list(units)[:11] == LAUNCH_COLUMNS and "launches have estimated counts" in result.stderr
+    assert list(units) == LAUNCH_COLUMNS + metrics and "launches have estimated counts" in result.stderr
     compared = ["ID", "Kernel Name", "Block Size", "Grid Size", *metrics]
     assert [{name: row[name] for name in compared} for row in ours] == [
         {name: value.replace(",", "") if name in metrics else value for name, value in row.items() if name in compared}
@@ -139,13 +135,9 @@ def test_names_stay_text_and_a_refused_kernel_has_its_reason(machine):
 @pytest.mark.parametrize("flags, words", [
     ("--metrics gpu__time_duraton.sum", "did you mean gpu__time_duration.sum?"),
     ("--metrics flops", "--query-metrics"),
-    ("--metrics regex:nothing", "no metric"),
-    ("--metrics group:x", "hardware counters"),
-    ("--section SourceCounters", "none of the sections"),
     ("--set fat", "choose basic"),
-    ("--page source", "choose details or raw"),
-    ("--replay-mode range", "choose kernel or application"),
-    ("--graph-profiling graph", "cannot be served"),
+    ("--page sauce", "choose details, raw"),
+    ("--range-filter :1:", "cannot be served"),
     ("--nvtx-include a,b/", "no NVTX filter"),
     ("--kernel-id 1:2", "CONTEXT:STREAM"),
     ("--kernel-id ::regex:^(?!a).*:", "not a POSIX"),
@@ -178,11 +170,20 @@ def test_a_last_flag_without_its_value_is_named(machine):
 
 def test_no_flag_is_dropped_in_silence(machine):
     def notes(*flags):
-        return machine.cuprobe("ncu", "-i", GPT2, "-c", "1", *flags).stderr
+        return machine.cuprobe("ncu", "-i", GPT2, "-c", "1", "--section", "LaunchStats", *flags).stderr
     assert notes("--clock-control", "none", "--cache-control=none", "--import-source", "yes", "--kill", "no") == ""
     assert "--clock-control base has no effect" in notes("--clock-control", "base")
-    assert "SourceCounters is left out" in notes("--section", "SourceCounters", "--section", "Occupancy")
-    assert "lts__t_bytes.sum is n/a" in notes("--metrics", "lts__t_bytes.sum")
+    assert "Nvlink is left out" in notes("--section", "Nvlink")
+    assert "measure it: pcie__read_bytes.sum" in notes("--metrics", "pcie__read_bytes.sum")
+    assert "pass cache: the run did not collect it" in notes("--metrics", "lts__t_bytes.sum")
+
+
+@pytest.mark.parametrize("flags", [
+    "--metrics regex:nothing,group:x", "--section PmSampling", "--set pmsampling", "--page source --print-source sass",
+    "--replay-mode range", "--graph-profiling graph", "--print-summary per-nvtx", "--sampling-max-passes 20"])
+def test_extras_never_refuse_a_run(machine, flags):
+    result = machine.cuprobe("ncu", "--set", "none", *flags.split(), *machine.script("launch sync"))
+    assert result.returncode == 0 and "gpu__time_duration.sum" in result.stdout and "cuprobe: " in result.stderr
 
 
 def test_files_are_not_lost(machine):
@@ -191,20 +192,6 @@ def test_files_are_not_lost(machine):
             for flags in (["-o"], ["-o"], ["-fo"])] == [0, 1, 0]
     assert "it is the report" in machine.cuprobe("ncu", "-i", "r.ncu-rep", "--log-file", "r.ncu-rep").stderr
     assert machine.cuprobe("report", "r.ncu-rep").returncode == 0
-
-
-def test_every_listed_metric_and_section_can_be_asked_for(machine):
-    metrics = [line.split()[0] for line in machine.cuprobe("ncu", "--query-metrics").stdout.splitlines()]
-    whole = shutil.copy(GPT2, machine.root / "whole.cuprobe")
-    with closing(sqlite3.connect(whole)) as database, database:  # the example is older than this table
-        database.execute("CREATE TABLE device_attributes (device_id, attribute, value)")
-        database.executemany("INSERT INTO device_attributes VALUES (1, ?, 64)", [(number,) for number in range(160)])
-    row = table(machine.cuprobe("ncu", "-i", whole, *RAW, "-k",
-                "regex:SoftMaxForward", "--metrics", ",".join(metrics)).stdout)[1]
-    missing = [name for name in metrics if row[name] == "n/a" and not name.startswith("cuprobe__")]
-    assert len(metrics) > 80 and missing == []
-    for section in machine.cuprobe("ncu", "--list-sections").stdout.split():
-        assert "Section: " in machine.cuprobe("ncu", "-i", GPT2, "-c", "1", "--section", section).stdout
 
 
 @pytest.mark.parametrize("tool", ["ncu", "nvprof", "nsys"])

@@ -50,11 +50,26 @@ def test_traces(machine):
 
 
 def test_metrics(machine):
-    nvprof(machine, "--csv", "--log-file", "log", "-m", "flop_count_sp,gld_efficiency", "--metrics", "dram_read_bytes")
+    nvprof(machine, "--csv", "--log-file", "log", "-m", "flop_count_sp,gld_efficiency", "--metrics", "flop_cont_sp")
     rows = table((machine.folder / "log").read_text())
     assert [(row["Metric Name"], row["Min"], row["Max"], row["Avg"]) for row in rows if row["Invocations"] == "2"] == [
         ("flop_count_sp", "192", "320", "256"), ("gld_efficiency", *["100.000000%"] * 3),
-        ("dram_read_bytes", *["n/a"] * 3), ("cuprobe__unique_bytes_read", *["128"] * 3)]
+        ("flop_cont_sp", *["n/a"] * 3)]
+
+
+def test_events_come_before_metrics(machine):
+    text = nvprof(machine, "--csv", "-e", "warps_launched", "-m", "flop_count_sp,flop_cont_sp", "--kernels", "late")
+    events, metrics = re.split(r"==\d+== \w+ result:\n", text)[2:]
+    assert "did you mean flop_count_sp?" in text and "no effect without --metrics after them" in text
+    assert [list(row.values())[2:] for row in table(events)] == [
+        ["2", "warps_launched", "1", "1", "1", "2"], ["1", "warps_launched", "2", "2", "2", "2"]]
+    assert len(table(metrics)) == 4
+
+
+def test_hardware_counters_give_nvprofs_metrics(machine):
+    text = nvprof(machine, "-m", "dram_read_bytes", script="kernel scale k launch sync")
+    assert re.search(r'Invocations {31}Metric Name .*\nDevice "Fake GPU 0 \(0\)"\n    Kernel: k\n {10}1 +dram_read_bytes '
+                     r".* \d+\n", text) and "modelled" not in text
 
 
 @pytest.mark.parametrize("kernels, flops", [("gem", ["192", "320"]), ("::gemm:2", ["320"]), ("^o", ["64"])])
@@ -65,8 +80,8 @@ def test_each_launchs_metrics_after_an_import(machine, kernels, flops):
 
 
 @pytest.mark.parametrize("flags, words", [
-    ("-m flop_cont_sp", "did you mean flop_count_sp?"), ("--events warps_launched", "hardware counters"),
-    ("-m all --kernels k", "before every --metrics"), ("-u hours", "choose auto")])
+    ("-m cuprobe__flop", "did you mean cuprobe__flops?"), ("--profile-all-processes", "cannot be served"),
+    ("-m ipc --kernels k -m all", "before every --metrics"), ("-u hours", "choose auto")])
 def test_misuse(machine, flags, words):
     result = machine.cuprobe("nvprof", *flags.split(), *machine.script("print ran"))
     assert (result.returncode, result.stdout) == (2, "") and words in result.stderr

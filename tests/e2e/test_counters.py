@@ -37,7 +37,7 @@ def test_named_metrics_and_their_units(machine):
 @pytest.mark.parametrize("names, complaint", [
     ("dram_bytes.sum", "did you mean dram__bytes.sum?"), ("lts__t_bytes.sun", "did you mean lts__t_bytes.sum?"),
     ("nothing_like_it", "`cuprobe metrics` lists them"), ("a,,b", "commas between"), ("$(a)", "commas between"),
-    ("x" * 200, "commas between"), (",".join("a" * 300), "at most 61")], ids=lambda text: text[:20])
+    ("x" * 200, "commas between"), (",".join("a" * 300), "at most 253")], ids=lambda text: text[:20])
 def test_a_bad_name_stops_it_before_the_run(machine, names, complaint):
     result = machine.count(WORK, "--metrics", names, status=2)
     assert complaint in result.stderr and result.stdout == ""
@@ -152,13 +152,15 @@ def test_a_damaged_metric_is_refused(machine, shown, change):
 
 
 @pytest.mark.parametrize("denied", [False, True])
-def test_ncu_gives_the_value_or_else_a_stand_in(machine, denied):
-    result = machine.cuprobe("ncu", "--metrics", "dram__bytes.sum", "-o", "x", *machine.script(WORK),
-                             env={"CUPROBE_DENY_COUNTERS": "1"} if denied else {})
-    assert ("dram__bytes.sum is n/a" in result.stderr) == denied and result.stdout.count("out\n") == 1
-    rows = list(csv.DictReader(machine.cuprobe("ncu", "-i", "x.ncu-rep", "--csv", "--page", "raw").stdout.splitlines()))
-    assert [row["dram__bytes.sum"] for row in rows] == ["byte"] + (["n/a"] * 3 if denied else ["320", "960", "960"])
-    assert ("cuprobe__unique_bytes.sum" in rows[0]) == denied
+def test_ncu_gives_the_hardwares_value_where_that_is_permitted(machine, denied):
+    result = machine.cuprobe("ncu", "--metrics", "gpc__shared_with_others.sum,l1tex__t_bytes.sum,dram__bytes.sum",
+                             "-o", "x", "--page", "details", *machine.script(WORK),
+                             env={"CUPROBE_NO_COUNTERS": "1"} if denied else {})
+    assert ("hardware counters measure it: gpc__shared" in result.stderr) and result.stdout.count("out\n") == 1
+    assert ("~ l1tex__t_bytes.sum" in result.stdout) == ("modelled (~)" in result.stderr) == denied
+    rows = csv.DictReader(machine.cuprobe("ncu", "-i", "x.ncu-rep", "--csv", "--page", "raw", "--print-units",
+                                          "base").stdout.splitlines())
+    assert ([row["dram__bytes.sum"] for row in rows] == ["byte", "320", "960", "960"]) != denied
 
 
 def test_plain_ncu_runs_the_program_once(machine):

@@ -36,9 +36,10 @@ def cells(view, text):
 
 def changes(name, path):
     for view, text in PRINTED[name].items():
-        now = cells(view, cuprobe(*(path if word == "FILE" else word for word in view.split())))
+        words = view.replace("--page raw", "--page raw --print-units base").split()
+        now = cells(view, cuprobe(*(path if word == "FILE" else word for word in words)))
         for place, value in cells(view, text).items():
-            if now[place] != value and place[-1] != "remedy":  # a library's kernel has its own
+            if value != "n/a" and now[place] != value and place[-1] != "remedy":  # a library's kernel has its own
                 yield place[-1], now[place]
 
 

@@ -136,6 +136,7 @@ def test_merged_exports_of_ncu_show_the_metrics_of_both(machine):
         machine.cuprobe("ncu", "-o", name, "--metrics", metric, "-k", name,
                         *machine.script(f"kernel add {name} launch sync"))
     assert machine.cuprobe("merge", "-o", "both", "a.ncu-rep", "b.ncu-rep").returncode == 0
-    rows = list(csv.DictReader(machine.cuprobe("ncu", "-i", "both", "--csv", "--page", "raw").stdout.splitlines()))
+    rows = list(csv.DictReader(machine.cuprobe("ncu", "-i", "both", "--csv", "--page", "raw", "--print-units",
+                                               "base").stdout.splitlines()))
     assert [(row["Kernel Name"], row["cuprobe__flops.sum"], row["cuprobe__unique_bytes.sum"]) for row in rows[1:]] == [
         ("a", "32", "256"), ("b", "32", "256")]

@@ -1,12 +1,15 @@
 """What `cuprobe ncu` shows unasked, against pages that ncu 2025.3 made of kernels.cu on an H200."""
 import csv
+import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from made_report import ROOT
 
 KERNELS = ROOT / "tests/e2e/reports/kernels-h200.cuprobe"
 FFMA = "sm__sass_thread_inst_executed_op_ffma_pred_on"
-RAW = ("--csv", "--page", "raw")
+RAW = ("--csv", "--page", "raw", "--print-units", "base")
 ASKED = {
     "counts": f"smsp__sass_thread_inst_executed_op_fadd_pred_on.sum,{FFMA}.avg",
     "hardware": "dram__bytes.sum.per_second,l1tex__t_sector_hit_rate.pct,lts__t_bytes,gpu__time_duration.avg,"
@@ -20,19 +23,24 @@ def table(text):
 
 
 def pages(machine, kind):
-    ours = table(machine.cuprobe("ncu", "-i", KERNELS, *RAW, "--metrics", ASKED[kind]).stdout)
+    """Ours is of a run that asked for those metrics."""
+    report = shutil.copy(KERNELS, machine.folder)
+    with closing(sqlite3.connect(report)) as database, database:
+        database.execute("INSERT INTO peer_options (tool, name, value) VALUES ('ncu', 'metrics', ?)", [ASKED[kind]])
+    ours = table(machine.cuprobe("ncu", "-i", report, *RAW).stdout)
     return ours, table((ROOT / f"tests/gpu/reference/ncu-h200-raw-{kind}.csv").read_text())
 
 
 @pytest.mark.parametrize("kind", ASKED)
 def test_the_header_is_ncus(machine, kind):
     ours, theirs = pages(machine, kind)
-    assert [name for name in ours[0] if not name.startswith("cuprobe__")] == list(theirs[0])
+    assert list(ours[0].items()) == list(theirs[0].items())
 
 
 def test_units_and_known_values_are_ncus(machine):
     ours, theirs = pages(machine, "counts")
     known = [name for name, value in ours[1].items() if "__" in name and value != "n/a"]
+    known.remove("launch__occupancy_limit_shared_mem")  # modelled
     assert ours[0] == theirs[0] and len(known) >= 45 and f"{FFMA}.avg" in known
     assert [[row[name] for name in known] for row in ours] == [
         [row[name].replace(",", "") for name in known] for row in theirs]

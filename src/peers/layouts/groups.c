@@ -15,15 +15,17 @@ uint64_t launch_group_key(const struct report_launch *launch, enum launch_groupi
     return key;
 }
 
-void metric_group_add(struct metric_group *group, const struct report_launch *launch,
+void metric_group_add(struct metric_group *group, const struct reading *reading,
                       const metric_list *metrics) {
-    struct reading reading = reading_of(launch);
     for (size_t i = 0; i < metrics->count; i++) {
         struct spread *spread = &group->spreads[i];
-        double value = metric_value(&metrics->items[i], &reading);
-        *spread = group->count ? (struct spread){fmin(spread->least, value),
-                                                 fmax(spread->most, value), spread->sum + value}
-                               : (struct spread){value, value, value};
+        double value = metric_value(&metrics->items[i], reading);
+        if (!group->count)
+            *spread = (struct spread){value, value, 0};
+        spread->least = fmin(spread->least, value);
+        spread->most = fmax(spread->most, value);
+        spread->sum += value;
+        spread->is_modelled |= metric_model(&metrics->items[i], reading) != MODEL_NONE;
     }
     group->count++;
 }
@@ -38,7 +40,7 @@ static struct metric_group *group_at(metric_groups *groups, ptrdiff_t position,
     return position >= 0 && groups->items[position].spreads ? &groups->items[position] : NULL;
 }
 
-bool metric_groups_make(metric_groups *groups, const launch_list *launches,
+bool metric_groups_make(metric_groups *groups, struct gauge *gauge, const launch_list *launches,
                         const metric_list *metrics, enum launch_grouping grouping) {
     struct map positions = {0};
     bool done = true;
@@ -47,7 +49,7 @@ bool metric_groups_make(metric_groups *groups, const launch_list *launches,
         ptrdiff_t position = map_position(&positions, launch_group_key(launch, grouping));
         struct metric_group *group = group_at(groups, position, launch, metrics->count);
         if ((done = group))
-            metric_group_add(group, launch, metrics);
+            metric_group_add(group, gauge_read(gauge, launch), metrics);
     }
     map_free(&positions);
     return done;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "peers/layouts/events.h"
-#include "peers/layouts/quantities.h"
+#include "peers/layouts/metric_list.h"
 
 enum launch_grouping {
     GROUP_BY_SHAPE,  /* and by kernel, GPU and process */
@@ -12,6 +12,7 @@ enum launch_grouping {
 /* The sum is NaN unless every launch has a value. */
 struct spread {
     double least, most, sum;
+    bool is_modelled;
 };
 
 struct metric_group {
@@ -24,10 +25,10 @@ typedef VEC(struct metric_group) metric_groups;
 /* Equal for the launches of one group. */
 uint64_t launch_group_key(const struct report_launch *launch, enum launch_grouping grouping);
 
-void metric_group_add(struct metric_group *group, const struct report_launch *launch,
+void metric_group_add(struct metric_group *group, const struct reading *reading,
                       const metric_list *metrics);
 
 /* In the order of their first launches. False when memory runs out; free them either way. */
-bool metric_groups_make(metric_groups *groups, const launch_list *launches,
+bool metric_groups_make(metric_groups *groups, struct gauge *gauge, const launch_list *launches,
                         const metric_list *metrics, enum launch_grouping grouping);
 void metric_groups_free(metric_groups *groups);

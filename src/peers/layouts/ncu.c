@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "peers/layouts/groups.h"
 #include "peers/layouts/ncu_attributes.h"
+#include "peers/layouts/ncu_sections.h"
 #include "text/printable.h"
 #include "text/sheet.h"
 #include "text/units.h"
@@ -17,7 +18,6 @@
 
 enum {
     LAUNCH_COLUMNS = 11,
-    RULE_COLUMNS = 5,
 };
 
 struct printer {
@@ -25,6 +25,7 @@ struct printer {
     struct ncu_layout layout;
     struct speller speller;
     const launch_list *launches;
+    struct gauge gauge;
     metric_groups summaries;
     struct metric_group single;
     size_t result_count;
@@ -38,7 +39,8 @@ static const struct metric_group *result_at(struct printer *printer, size_t posi
         return &printer->summaries.items[position];
     printer->single.count = 0;
     printer->single.first = &printer->launches->items[position];
-    metric_group_add(&printer->single, printer->single.first, printer->metrics);
+    metric_group_add(&printer->single, gauge_read(&printer->gauge, printer->single.first),
+                     printer->metrics);
     return &printer->single;
 }
 
@@ -48,51 +50,65 @@ struct scale {
 };
 
 static struct scale scale_for(const struct printer *printer, const char *unit, double value) {
-    static const char *const times[] = {"ns", "us", "ms", "s"}, *const prefixes[] = {"", "K", "M",
-                                                                                     "G", "T"};
-    bool is_time = !strcmp(unit, "ns"),
-         has_prefix = starts_with(unit, "byte") || starts_with(unit, "FLOP");
-    size_t steps = 0, most = !printer->layout.scales_units ? 1
-                             : is_time                     ? COUNT_OF(times)
-                             : has_prefix                  ? COUNT_OF(prefixes)
-                                                           : 1;
-    while (steps + 1 < most && value >= pow(1000, (double)steps + 1))
+    static const char *const times[] = {"ns", "us", "ms", "s"};
+    static const char *const prefixes[] = {"", "K", "M", "G", "T"};
+    const char *slash = strchrnul(unit, '/');
+    bool is_time = !strcmp(unit, "ns"), is_rate = !strcmp(slash, "/s");
+    bool has_prefix = starts_with(unit, "byte") || starts_with(unit, "FLOP") || !strcmp(unit, "hz");
+    size_t steps = 0, most = has_prefix           ? COUNT_OF(prefixes)
+                             : is_time || is_rate ? COUNT_OF(times)
+                                                  : 1;
+    while (printer->layout.scales_units && steps + 1 < most &&
+           value >= pow(1000, (double)steps + 1))
         steps++;
-    return (struct scale){pow(1000, (double)steps),
-                          is_time ? units_format("%s", times[steps])
-                                  : units_format("%s%s", prefixes[steps], unit)};
+    struct scale scale = {pow(1000, (double)steps), units_format("%s%s", prefixes[steps], unit)};
+    if (is_time)
+        scale.unit = units_format("%s", times[steps]);
+    else if (is_rate && !has_prefix)
+        scale.unit =
+            units_format("%.*s/%s", (int)(slash - unit), unit, times[COUNT_OF(times) - 1 - steps]);
+    return scale;
 }
 
+/* Where the raw page's CSV scales, it neither rounds what has a unit nor groups its digits. */
 static void add_value(struct printer *printer, double value, struct scale scale, bool is_spread) {
     struct ncu_layout layout = printer->layout;
-    bool is_whole = scale.divisor == 1 && value == floor(value) && !is_spread;
-    bool is_fine = layout.is_raw && (is_spread || (layout.is_csv && scale.divisor > 1));
+    bool is_whole =
+        scale.divisor == 1 && value == floor(value) && !is_spread && !layout.shows_decimals;
     if (isnan(value))
         sheet_figure(&printer->sheet, "n/a");
+    else if (layout.is_raw && layout.is_csv && layout.scales_units && *scale.unit.text)
+        sheet_figure(&printer->sheet, "%.6f", value / scale.divisor);
     else
-        sheet_figure(&printer->sheet, "%.*f",
-                     is_whole  ? 0
-                     : is_fine ? 6
-                               : 2,
-                     value / scale.divisor);
+        sheet_local_figure(&printer->sheet, is_whole ? 0 : 2, value / scale.divisor);
 }
 
 static void add_sole_value(struct printer *printer, const struct metric_group *result,
                            const struct peer_metric *metric, struct scale scale) {
     const struct report_device *device = result->first->device;
     double value = result->spreads[metric - printer->metrics->items].least;
-    if (metric->quantity == QUANTITY_DEVICE_NAME && device && device->name)
+    if (metric->source == FROM_DEVICE_NAME && device && device->name)
         sheet_text(&printer->sheet, device->name);
     else
         add_value(printer, value, scale, false);
+}
+
+static void add_title(struct printer *printer, const struct peer_metric *metric, bool is_modelled) {
+    enum row_title kind =
+        metric->section && !printer->layout.is_raw ? printer->layout.title : BY_NAME;
+    char title[2 * sizeof metric->name];
+    if (kind == BY_LABEL_AND_NAME)
+        snprintf(title, sizeof title, "%.100s (%s)", metric->label, metric->name);
+    else
+        snprintf(title, sizeof title, "%s", kind == BY_LABEL ? metric->label : metric->name);
+    (is_modelled ? sheet_marked_text : sheet_text)(&printer->sheet, title);
 }
 
 static void add_metric(struct printer *printer, const struct metric_group *result,
                        const struct peer_metric *metric) {
     const struct spread *spread = &result->spreads[metric - printer->metrics->items];
     struct scale scale = scale_for(printer, metric->unit, spread->most);
-    bool has_label = metric->section && !printer->layout.is_raw && !printer->layout.shows_names;
-    sheet_text(&printer->sheet, has_label ? metric->label : metric->name);
+    add_title(printer, metric, spread->is_modelled);
     sheet_figure(&printer->sheet, "%s", scale.unit.text);
     if (printer->layout.is_summary && !starts_with(metric->name, DEVICE_ATTRIBUTE)) {
         add_value(printer, spread->least, scale, true);
@@ -129,6 +145,11 @@ static struct heading heading_of(const struct report_launch *launch) {
     return heading;
 }
 
+static void add_gpu(struct sheet *sheet, const struct heading *heading) {
+    sheet_text(sheet, heading->device.text);
+    sheet_text(sheet, heading->capability.text);
+}
+
 static void add_heading(struct printer *printer, const struct metric_group *result) {
     const struct report_launch *launch = result->first;
     struct heading heading = heading_of(launch);
@@ -138,6 +159,8 @@ static void add_heading(struct printer *printer, const struct metric_group *resu
     sheet_text(sheet, heading.pid.text);
     sheet_text(sheet, spell_process(launch->process).text);
     sheet_text(sheet, HOST);
+    if (printer->layout.is_by_gpu)
+        add_gpu(sheet, &heading);
     sheet_text(sheet, spell_kernel(&printer->speller, launch->kernel));
     if (!printer->layout.is_summary) {
         sheet_text(sheet, whole(launch->context).text);
@@ -145,19 +168,22 @@ static void add_heading(struct printer *printer, const struct metric_group *resu
     }
     sheet_text(sheet, heading.block.text);
     sheet_text(sheet, heading.grid.text);
-    sheet_text(sheet, heading.device.text);
-    sheet_text(sheet, heading.capability.text);
+    if (!printer->layout.is_by_gpu)
+        add_gpu(sheet, &heading);
     if (printer->layout.is_summary)
         sheet_figure(sheet, "%zu", result->count);
 }
 
 static const char *metric_titles(const struct printer *printer) {
-    return printer->layout.is_summary ? "Metric Name|Metric Unit|Minimum|Maximum|Average"
-                                      : "Metric Name|Metric Unit|Metric Value";
+    struct ncu_layout layout = printer->layout;
+    if (layout.is_summary)
+        return "Metric Name|Metric Unit|Minimum|Maximum|Average";
+    return layout.is_raw && !layout.is_csv ? "Metric Name|Metric Unit|        Metric Value"
+                                           : "Metric Name|Metric Unit|Metric Value";
 }
 
 static const char *section_of(const struct peer_metric *metric) {
-    return metric->section ? metric->section : NAMED_SECTION;
+    return metric->section ? metric->section->title : NAMED_SECTION;
 }
 
 static bool print_csv_rows(struct printer *printer, FILE *out, struct error *error) {
@@ -169,13 +195,16 @@ static bool print_csv_rows(struct printer *printer, FILE *out, struct error *err
 
 static bool print_long_csv(struct printer *printer, FILE *out, struct error *error) {
     struct ncu_layout layout = printer->layout;
-    bool has_rule_columns = false, done = true;
+    bool has_rule_columns = false, done;
     VEC_EACH (metric, printer->metrics)
         has_rule_columns |= metric->section && !layout.is_summary;
     if (!layout.is_raw)
         sheet_titles(&printer->sheet, "Section Name");
     sheet_titles(&printer->sheet, metric_titles(printer));
+    size_t row_columns = printer->sheet.columns + has_rule_columns;
     sheet_titles(&printer->sheet, has_rule_columns ? RULE_TITLES : "");
+    done = print_csv_rows(printer, out, error);
+    printer->sheet.columns = row_columns; /* in place of a rule, a row has only one more comma */
     for (size_t i = 0; done && i < printer->result_count; i++) {
         const struct metric_group *result = result_at(printer, i);
         VEC_EACH (metric, printer->metrics) {
@@ -183,7 +212,8 @@ static bool print_long_csv(struct printer *printer, FILE *out, struct error *err
             if (!layout.is_raw)
                 sheet_text(&printer->sheet, section_of(metric));
             add_metric(printer, result, metric);
-            sheet_blanks(&printer->sheet, has_rule_columns ? RULE_COLUMNS : 0);
+            if (has_rule_columns)
+                sheet_gap(&printer->sheet);
         }
         done = print_csv_rows(printer, out, error);
     }
@@ -195,7 +225,8 @@ static void fill_wide_header(struct printer *printer, struct scale *scales) {
     const metric_list *metrics = printer->metrics;
     printer->single.count = 0;
     for (size_t i = 0; printer->layout.scales_units && i < printer->launches->count; i++)
-        metric_group_add(&printer->single, &printer->launches->items[i], metrics);
+        metric_group_add(&printer->single,
+                         gauge_read(&printer->gauge, &printer->launches->items[i]), metrics);
     VEC_EACH (metric, metrics)
         sheet_titles(&printer->sheet, metric->name);
     sheet_blanks(&printer->sheet, LAUNCH_COLUMNS);
@@ -224,32 +255,41 @@ static bool print_wide_csv(struct printer *printer, FILE *out, struct error *err
 }
 
 static bool print_csv(struct printer *printer, FILE *out, struct error *error) {
-    sheet_titles(&printer->sheet, printer->layout.is_summary
-                                      ? "Process ID|Process Name|Host Name|Kernel Name|Block "
-                                        "Size|Grid Size|Device|CC|Invocations"
-                                      : "ID|Process ID|Process Name|Host Name|Kernel "
-                                        "Name|Context|Stream|Block Size|Grid Size|Device|CC");
+    const char *titles = "ID|Process ID|Process Name|Host Name|Kernel Name|Context|Stream|Block "
+                         "Size|Grid Size|Device|CC";
+    if (printer->layout.is_by_gpu)
+        titles = "Process ID|Process Name|Host Name|Device|CC|Kernel Name|Block Size|Grid "
+                 "Size|Invocations";
+    else if (printer->layout.is_summary)
+        titles = "Process ID|Process Name|Host Name|Kernel Name|Block Size|Grid "
+                 "Size|Device|CC|Invocations";
+    sheet_titles(&printer->sheet, titles);
     bool is_wide = printer->layout.is_raw && !printer->layout.is_summary;
     return (is_wide ? print_wide_csv : print_long_csv)(printer, out, error);
 }
 
 static void print_heading(struct printer *printer, const struct metric_group *result, FILE *out) {
-    const struct report_launch *launch = result->first;
+    const struct report_launch *launch = result->first, *last = printer->last_headed;
+    struct ncu_layout layout = printer->layout;
     struct heading heading = heading_of(launch);
-    if (!printer->last_headed || printer->last_headed->process != launch->process) {
+    bool is_new_process = !last || last->process != launch->process;
+    if (is_new_process) {
         fprintf(out, "[%s] ", heading.pid.text);
         printable_write(out, spell_process(launch->process).text, NULL, NULL);
         fputs("@" HOST "\n", out);
     }
+    if (layout.is_by_gpu && (is_new_process || last->device != launch->device))
+        fprintf(out, "  Device %s, CC %s\n", heading.device.text, heading.capability.text);
     printer->last_headed = launch;
-    fputs("  ", out);
+    fputs(layout.is_by_gpu ? "    " : "  ", out);
     printable_write(out, spell_kernel(&printer->speller, launch->kernel), NULL, NULL);
-    fprintf(out, " %sx%s, ", heading.grid.text, heading.block.text);
-    if (!printer->layout.is_summary)
-        fprintf(out, "Context %s, Stream %s, ", whole(launch->context).text,
+    fprintf(out, " %sx%s", heading.grid.text, heading.block.text);
+    if (!layout.is_summary)
+        fprintf(out, ", Context %s, Stream %s", whole(launch->context).text,
                 whole(launch->stream).text);
-    fprintf(out, "Device %s, CC %s", heading.device.text, heading.capability.text);
-    if (printer->layout.is_summary)
+    if (!layout.is_by_gpu)
+        fprintf(out, ", Device %s, CC %s", heading.device.text, heading.capability.text);
+    if (layout.is_summary)
         fprintf(out, ", Invocations %zu", result->count);
     fputc('\n', out);
 }
@@ -257,17 +297,18 @@ static void print_heading(struct printer *printer, const struct metric_group *re
 static bool print_result(struct printer *printer, const struct metric_group *result, FILE *out,
                          struct error *error) {
     bool is_raw = printer->layout.is_raw;
+    int indent = (is_raw ? 2 : 4) + (printer->layout.is_by_gpu ? 2 : 0);
     const struct peer_metric *end = printer->metrics->items + printer->metrics->count;
     print_heading(printer, result, out);
     for (const struct peer_metric *metric = printer->metrics->items; metric < end;) {
-        const char *section = section_of(metric);
+        const struct ncu_section *section = metric->section;
         if (!is_raw)
-            fprintf(out, "    Section: %s\n", section);
+            fprintf(out, "%*sSection: %s\n", indent, "", section_of(metric));
         sheet_titles(&printer->sheet, metric_titles(printer));
-        for (; metric < end && (is_raw || !strcmp(section_of(metric), section)); metric++)
+        for (; metric < end && (is_raw || metric->section == section); metric++)
             add_metric(printer, result, metric);
-        if (!sheet_write(&printer->sheet, is_raw ? SHEET_UNDERLINED : SHEET_FRAMED, is_raw ? 2 : 4,
-                         out, error))
+        if (!sheet_write(&printer->sheet, is_raw ? SHEET_UNDERLINED : SHEET_FRAMED, indent, out,
+                         error))
             return false;
         fputc('\n', out);
     }
@@ -275,44 +316,44 @@ static bool print_result(struct printer *printer, const struct metric_group *res
 }
 
 static int by_name(const void *left, const void *right) {
-    return strcmp(((const struct peer_metric *)left)->name,
-                  ((const struct peer_metric *)right)->name);
+    const struct peer_metric *a = left, *b = right;
+    int order = strcmp(a->name, b->name);
+    return order ? order : ORDER_OF((uintptr_t)a->section, (uintptr_t)b->section);
 }
 
-/* Brings each section's rows together, in their order. */
-static void group_sections(metric_list *metrics) {
-    struct peer_metric *items = metrics->items;
-    for (size_t i = 1; i < metrics->count; i++) {
-        size_t place = i;
-        while (place && strcmp(section_of(&items[place - 1]), section_of(&items[i])) != 0)
-            place--;
-        if (!place)
-            continue;
-        struct peer_metric moved = items[i];
-        memmove(items + place + 1, items + place, (i - place) * sizeof moved);
-        items[place] = moved;
-    }
-    size_t first = 0, count = 0;
-    while (first < metrics->count && items[first].section)
-        first++;
-    while (first + count < metrics->count && !items[first + count].section)
-        count++;
-    if (count)
-        qsort(items + first, count, sizeof *items, by_name);
+/* The sections stand in one array, in the page's order. */
+static int by_section(const void *left, const void *right) {
+    const struct peer_metric *a = left, *b = right;
+    if (a->section != b->section)
+        return ORDER_OF((uintptr_t)a->section, (uintptr_t)b->section);
+    return a->place != b->place ? ORDER_OF(a->place, b->place) : by_name(a, b);
 }
 
-bool ncu_print(const struct profile *profile, const launch_list *launches, metric_list *metrics,
-               struct ncu_layout layout, FILE *out, struct error *error) {
+static bool is_in_details(const struct peer_metric *metric, struct ncu_layout layout) {
+    if (metric->place == IN_HEADER)
+        return !metric->section || !layout.hides_headers;
+    return metric->place == IN_BODY && layout.shows_bodies;
+}
+
+void ncu_arrange(metric_list *metrics, struct ncu_layout layout) {
+    VEC_SORT(metrics, layout.is_raw ? by_name : by_section);
+    size_t kept = 0;
+    VEC_EACH (metric, metrics)
+        if (layout.is_raw ? !kept || strcmp(metrics->items[kept - 1].name, metric->name) != 0
+                          : is_in_details(metric, layout))
+            metrics->items[kept++] = *metric;
+    metrics->count = kept;
+}
+
+bool ncu_print(const struct profile *profile, const launch_list *launches,
+               const metric_list *metrics, struct ncu_layout layout, FILE *out,
+               struct error *error) {
     struct printer printer = {metrics, layout, .speller = {profile->report, layout.spelling, NULL},
-                              launches};
-    if (layout.is_raw)
-        VEC_SORT(metrics, by_name);
-    else
-        group_sections(metrics);
+                              launches, metrics_gauge(metrics, profile->report)};
     printer.single.spreads = calloc(metrics->count + 1, sizeof *printer.single.spreads);
     bool done = (printer.single.spreads &&
-                 (!layout.is_summary ||
-                  metric_groups_make(&printer.summaries, launches, metrics, GROUP_BY_SHAPE))) ||
+                 (!layout.is_summary || metric_groups_make(&printer.summaries, &printer.gauge,
+                                                           launches, metrics, GROUP_BY_SHAPE))) ||
                 FAIL_NO_MEMORY(error);
     printer.result_count = layout.is_summary ? printer.summaries.count : launches->count;
     if (layout.is_csv)
@@ -320,6 +361,7 @@ bool ncu_print(const struct profile *profile, const launch_list *launches, metri
     for (size_t i = 0; done && !layout.is_csv && i < printer.result_count; i++)
         done = print_result(&printer, result_at(&printer, i), out, error);
     speller_free(&printer.speller);
+    gauge_free(&printer.gauge);
     metric_groups_free(&printer.summaries);
     free(printer.single.spreads);
     VEC_FREE(&printer.sheet.text);

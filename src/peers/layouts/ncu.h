@@ -2,17 +2,27 @@
 #pragma once
 
 #include "peers/layouts/events.h"
-#include "peers/layouts/quantities.h"
+#include "peers/layouts/metric_list.h"
 #include "peers/layouts/spelling.h"
 
 #include <stdio.h>
 
 struct ncu_layout {
     bool is_raw, is_csv, is_summary;
-    bool scales_units, shows_names; /* the latter: in place of labels */
+    bool is_by_gpu; /* of a summary */
+    bool scales_units, shows_decimals;
+    bool hides_headers, shows_bodies; /* of sections */
+    enum row_title {
+        BY_LABEL,
+        BY_NAME,
+        BY_LABEL_AND_NAME
+    } title;
     enum spelling spelling;
 };
 
-/* Sorts the metrics. */
-bool ncu_print(const struct profile *profile, const launch_list *launches, metric_list *metrics,
-               struct ncu_layout layout, FILE *out, struct error *error);
+/* Drops the metrics that the page does not show, and puts the rest in its order. */
+void ncu_arrange(metric_list *metrics, struct ncu_layout layout);
+
+bool ncu_print(const struct profile *profile, const launch_list *launches,
+               const metric_list *metrics, struct ncu_layout layout, FILE *out,
+               struct error *error);

@@ -69,9 +69,9 @@ static const struct peer_metric derived[] = {
     {DEVICE_ATTRIBUTE "l2_cache_size", QUANTITY_L2_BYTES, "", "L2 in Bytes"},
     {DEVICE_ATTRIBUTE "total_memory", QUANTITY_MEMORY_BYTES, "", "Memory in Bytes"},
     {DEVICE_ATTRIBUTE "device_index", QUANTITY_ORDINAL, "", "Device"},
-    {DEVICE_ATTRIBUTE "display_name", QUANTITY_DEVICE_NAME, "", "Name"},
+    {DEVICE_ATTRIBUTE "display_name", FROM_DEVICE_NAME, "", "Name"},
     {DEVICE_ATTRIBUTE "num_schedulers_per_multiprocessor", QUANTITY_PARTITIONS, "", "Warp Schedulers per SM"},
-    {DEVICE_ATTRIBUTE "max_warps_per_multiprocessor", QUANTITY_ATTRIBUTE, "", "Warps per SM", .factor = 1.0 / 32, .attribute = 39},
+    {DEVICE_ATTRIBUTE "max_warps_per_multiprocessor", FROM_ATTRIBUTE, "", "Warps per SM", .factor = 1.0 / 32, .attribute = 39},
 };
 
 /* They keep their places on the raw page, for scripts that count columns. */
@@ -93,7 +93,7 @@ static const struct {
     {"launch__cluster_max_potential_size", "block"}, {"launch__cluster_scheduling_policy"},
     {"launch__func_cache_config"}, {"launch__function_pcs"}, {"launch__kernel_name"},
     {"launch__occupancy_cluster_gpu_pct", "%"}, {"launch__occupancy_cluster_pct", "%"},
-    {"launch__occupancy_limit_barriers", "block"}, {"launch__occupancy_limit_shared_mem", "block"},
+    {"launch__occupancy_limit_barriers", "block"},
     {"launch__occupancy_per_barrier_count"}, {"launch__occupancy_per_block_size"},
     {"launch__occupancy_per_cluster_size"}, {"launch__occupancy_per_register_count"},
     {"launch__occupancy_per_shared_mem_size"}, {"launch__persisting_l2_cache_size", "byte"},
@@ -115,14 +115,13 @@ bool ncu_attributes_list(metric_list *metrics) {
     for (size_t i = 0; i < COUNT_OF(derived); i++)
         done &= VEC_PUSH(metrics, derived[i]);
     for (size_t i = 0; i < COUNT_OF(asked_of_driver); i++) {
-        struct peer_metric metric = {"", QUANTITY_ATTRIBUTE, "", "As the driver states it",
+        struct peer_metric metric = {"", FROM_ATTRIBUTE, "", "As the driver states it",
                                      .attribute = asked_of_driver[i].number};
         snprintf(metric.name, sizeof metric.name, DEVICE_ATTRIBUTE "%s", asked_of_driver[i].name);
         done &= VEC_PUSH(metrics, metric);
     }
     for (size_t i = 0; i < COUNT_OF(unrecorded); i++) {
-        struct peer_metric metric = {"", QUANTITY_UNRECORDED,
-                                     unrecorded[i].unit ? unrecorded[i].unit : "",
+        struct peer_metric metric = {"", FROM_NOWHERE, unrecorded[i].unit ? unrecorded[i].unit : "",
                                      "Not recorded: always n/a"};
         snprintf(metric.name, sizeof metric.name, "%s", unrecorded[i].name);
         done &= VEC_PUSH(metrics, metric);

@@ -1,7 +1,7 @@
 /* What ncu tells of every launch's GPU, unasked, and what else its raw page has. */
 #pragma once
 
-#include "peers/layouts/quantities.h"
+#include "peers/layouts/metric_list.h"
 
 #define DEVICE_ATTRIBUTE "device__attribute_"
 

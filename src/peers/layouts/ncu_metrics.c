@@ -1,19 +1,13 @@
-/* ncu's metrics and sections. Only what counting gives exactly keeps ncu's name. */
+#include "peers/layouts/ncu_metrics.h"
+
 #include "analysis/occupancy.h"
 #include "base/files.h"
 #include "peers/layouts/ncu_attributes.h"
-#include "peers/layouts/quantities.h"
+#include "peers/layouts/ncu_counters.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define INSTRUCTION(name, counter)                                                                 \
-    {                                                                                              \
-        "sass_thread_inst_executed_op_" name "_pred_on", counter, "inst",                          \
-            "Instructions, for each thread whose guard is true"                                    \
-    }
-#define TENSOR(name, counter)                                                                      \
-    { "sm__ops_path_tensor_src_" name, counter, "", "Tensor operations" }
 #define OWN_BYTES(name, both, read, write, label)                                                  \
     {OWN_METRIC name "_bytes", both, "byte", label},                                               \
         {OWN_METRIC name "_bytes_read", read, "byte", label " Read"}, {                            \
@@ -21,19 +15,8 @@
     }
 
 // clang-format off
-/* Each is a metric of `sm__` and of `smsp__`. */
-static const struct peer_metric instructions[] = {
-    INSTRUCTION("fadd", METRIC_FADD), INSTRUCTION("fmul", METRIC_FMUL), INSTRUCTION("ffma", METRIC_FFMA),
-    INSTRUCTION("dadd", METRIC_DADD), INSTRUCTION("dmul", METRIC_DMUL), INSTRUCTION("dfma", METRIC_DFMA),
-    INSTRUCTION("hadd", METRIC_HADD), INSTRUCTION("hmul", METRIC_HMUL), INSTRUCTION("hfma", METRIC_HFMA),
-};
-
-/* Each has `.sum`, each of ncu's `.avg` too, and these have `.per_second`. */
+/* Each has `.sum` and `.sum.per_second`. */
 static const struct peer_metric sums[] = {
-    TENSOR("fp16", METRIC_TENSOR_FP16), TENSOR("fp16_dst_fp16", METRIC_TENSOR_FP16_ACC16),
-    TENSOR("fp16_dst_fp32", METRIC_TENSOR_FP16_ACC32), TENSOR("bf16_dst_fp32", METRIC_TENSOR_BF16),
-    TENSOR("tf32_dst_fp32", METRIC_TENSOR_TF32), TENSOR("fp8", METRIC_TENSOR_FP8), TENSOR("fp64", METRIC_TENSOR_FP64),
-    TENSOR("int8", METRIC_TENSOR_INT8), TENSOR("int1", METRIC_TENSOR_INT1),
     {OWN_METRIC "flops", METRIC_FLOPS, "FLOP", "FLOPs"},
     {OWN_METRIC "int_ops", METRIC_INT_OPS, "", "Integer Operations"},
     {OWN_METRIC "thread_instructions", METRIC_INSTRUCTIONS, "inst", "Thread Instructions"},
@@ -76,7 +59,7 @@ static const struct peer_metric singles[] = {
     {"launch__occupancy_limit_warps", QUANTITY_FIRST_LIMIT + LIMIT_WARPS, "block", "Block Limit Warps"},
     {"sm__maximum_warps_avg_per_active_cycle", QUANTITY_MOST_WARPS, "warp", "Theoretical Active Warps per SM"},
     {"sm__maximum_warps_per_active_cycle_pct", QUANTITY_OCCUPANCY, "%", "Theoretical Occupancy", .factor = 100},
-    {"smsp__maximum_warps_avg_per_active_cycle", QUANTITY_MOST_WARPS, "warp", "Theoretical Active Warps per Scheduler", .per_partition = true},
+    {"smsp__maximum_warps_avg_per_active_cycle", QUANTITY_MOST_SCHEDULER_WARPS, "warp", "Theoretical Active Warps per Scheduler"},
     {"launch__sm_count", QUANTITY_SM_COUNT, "SM", "# SMs"},
     {OWN_METRIC "flops_per_unique_byte", METRIC_INTENSITY, "FLOP/byte", "Arithmetic Intensity"},
     {OWN_METRIC "coalescing_read.pct", QUANTITY_READ_COALESCING, "%", "Read Coalescing", .factor = 100},
@@ -86,98 +69,19 @@ static const struct peer_metric singles[] = {
     {OWN_METRIC "l1_roof.pct", QUANTITY_L1_SHARE, "%", "Share of the L1 Roof", .factor = 100},
 };
 
-#define SPEED "SpeedOfLight", "GPU Speed Of Light Throughput"
-#define WORK(identifier) identifier, "Counted by cuprobe"
-#define LAUNCH "LaunchStats", "Launch Statistics"
-#define OCCUPANCY "Occupancy", "Occupancy"
-#define MEMORY "MemoryWorkloadAnalysis", "Memory Workload Analysis"
-
-/* A row with a label needs hardware counters. */
-static const struct {
-    const char *identifier, *title, *name, *label, *unit;
-} section_rows[] = {
-    {SPEED, "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed", "Memory Throughput", "%"},
-    {SPEED, "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed", "DRAM Throughput", "%"},
-    {SPEED, "gpu__time_duration.sum"},
-    {SPEED, "sm__throughput.avg.pct_of_peak_sustained_elapsed", "Compute (SM) Throughput", "%"},
-    {WORK("SpeedOfLight"), OWN_METRIC "compute_roof.pct"},
-    {WORK("SpeedOfLight"), OWN_METRIC "dram_roof.pct"},
-    {WORK("SpeedOfLight"), OWN_METRIC "l1_roof.pct"},
-    {WORK("SpeedOfLight"), OWN_METRIC "flops.sum"},
-    {WORK("SpeedOfLight"), OWN_METRIC "unique_bytes.sum"},
-    {WORK("SpeedOfLight_RooflineChart"), OWN_METRIC "flops.sum"},
-    {WORK("SpeedOfLight_RooflineChart"), OWN_METRIC "unique_bytes.sum"},
-    {WORK("SpeedOfLight_RooflineChart"), OWN_METRIC "flops.sum.per_second"},
-    {WORK("SpeedOfLight_RooflineChart"), OWN_METRIC "flops_per_unique_byte"},
-    {MEMORY, "dram__bytes.sum.per_second", "Memory Throughput", "byte/s"},
-    {MEMORY, "l1tex__t_sector_hit_rate.pct", "L1/TEX Hit Rate", "%"},
-    {MEMORY, "lts__t_sector_hit_rate.pct", "L2 Hit Rate", "%"},
-    {WORK("MemoryWorkloadAnalysis"), OWN_METRIC "requested_bytes.sum"},
-    {WORK("MemoryWorkloadAnalysis"), OWN_METRIC "sector_bytes.sum"},
-    {WORK("MemoryWorkloadAnalysis"), OWN_METRIC "unique_bytes.sum"},
-    {WORK("MemoryWorkloadAnalysis"), OWN_METRIC "coalescing_read.pct"},
-    {WORK("MemoryWorkloadAnalysis"), OWN_METRIC "coalescing_write.pct"},
-    {LAUNCH, "launch__block_size"},
-    {LAUNCH, "launch__grid_size"},
-    {LAUNCH, "launch__registers_per_thread"},
-    {LAUNCH, "launch__shared_mem_per_block_dynamic"},
-    {LAUNCH, "launch__shared_mem_per_block_static"},
-    {LAUNCH, "launch__thread_count"},
-    {LAUNCH, "launch__waves_per_multiprocessor"},
-    {OCCUPANCY, "launch__occupancy_limit_blocks"},
-    {OCCUPANCY, "launch__occupancy_limit_registers"},
-    {OCCUPANCY, "launch__occupancy_limit_warps"},
-    {OCCUPANCY, "sm__maximum_warps_avg_per_active_cycle"},
-    {OCCUPANCY, "sm__maximum_warps_per_active_cycle_pct"},
-    {OCCUPANCY, "sm__warps_active.avg.pct_of_peak_sustained_active", "Achieved Occupancy", "%"},
-};
-
-/* By the start of the name. The first that fits counts. */
-static const char *const stand_ins[][2] = {
-    {"dram__bytes_read.sum.per_second", OWN_METRIC "unique_bytes_read.sum.per_second"},
-    {"dram__bytes_write.sum.per_second", OWN_METRIC "unique_bytes_write.sum.per_second"},
-    {"dram__bytes.sum.per_second", OWN_METRIC "unique_bytes.sum.per_second"},
-    {"dram__bytes_read", OWN_METRIC "unique_bytes_read.sum"},
-    {"dram__sectors_read", OWN_METRIC "unique_bytes_read.sum"},
-    {"dram__bytes_write", OWN_METRIC "unique_bytes_write.sum"},
-    {"dram__sectors_write", OWN_METRIC "unique_bytes_write.sum"},
-    {"dram__throughput", OWN_METRIC "dram_roof.pct"},
-    {"gpu__dram_throughput", OWN_METRIC "dram_roof.pct"},
-    {"dram__", OWN_METRIC "unique_bytes.sum"},
-    {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld", OWN_METRIC "sector_bytes_read.sum"},
-    {"l1tex__t_bytes_pipe_lsu_mem_global_op_ld", OWN_METRIC "sector_bytes_read.sum"},
-    {"l1tex__t_sectors_pipe_lsu_mem_global_op_st", OWN_METRIC "sector_bytes_write.sum"},
-    {"l1tex__t_bytes_pipe_lsu_mem_global_op_st", OWN_METRIC "sector_bytes_write.sum"},
-    {"l1tex__t_bytes.", OWN_METRIC "sector_bytes.sum"},
-    {"sm__sass_data_bytes_mem_global", OWN_METRIC "requested_bytes.sum"},
-    {"smsp__sass_average_data_bytes_per_sector_mem_global_op_ld", OWN_METRIC "coalescing_read.pct"},
-    {"smsp__sass_average_data_bytes_per_sector_mem_global_op_st", OWN_METRIC "coalescing_write.pct"},
-    {"smsp__inst_executed.", OWN_METRIC "thread_instructions.sum"},
-    {"sm__inst_executed.", OWN_METRIC "thread_instructions.sum"},
-    {"sm__cycles_elapsed", "gpu__time_duration.sum"},
-};
 // clang-format on
 
-static bool add_with_rate(metric_list *metrics, const struct peer_metric *total) {
-    struct peer_metric rate = *total;
-    snprintf(rate.name, sizeof rate.name, "%.100s.per_second", total->name);
+static bool add_sum(metric_list *metrics, const struct peer_metric *base) {
+    struct peer_metric total = *base, rate = *base;
+    snprintf(total.name, sizeof total.name, "%.100s.sum", base->name);
+    snprintf(rate.name, sizeof rate.name, "%.100s.sum.per_second", base->name);
     rate.is_rate = true;
-    rate.unit = total->unit[0] == 'b'   ? "byte/s"
-                : total->unit[0] == 'i' ? "inst/s"
-                : total->unit[0]        ? "FLOP/s"
-                                        : "1/s";
-    rate.label = total->quantity == METRIC_FLOPS ? "FLOP Rate" : total->label;
-    return VEC_PUSH(metrics, *total) && VEC_PUSH(metrics, rate);
-}
-
-static bool add_sum(metric_list *metrics, const char *prefix, const struct peer_metric *base) {
-    struct peer_metric sum = *base, mean = *base;
-    snprintf(sum.name, sizeof sum.name, "%s%.80s.sum", prefix, base->name);
-    snprintf(mean.name, sizeof mean.name, "%s%.80s.avg", prefix, base->name);
-    mean.per_sm = true;
-    mean.per_partition = starts_with(mean.name, "smsp__");
-    return add_with_rate(metrics, &sum) &&
-           (starts_with(base->name, OWN_METRIC) || add_with_rate(metrics, &mean));
+    rate.unit = !strcmp(base->unit, "byte")   ? "byte/s"
+                : !strcmp(base->unit, "inst") ? "inst/s"
+                : !strcmp(base->unit, "FLOP") ? "FLOP/s"
+                                              : "1/s";
+    rate.label = base->source == METRIC_FLOPS ? "FLOP Rate" : base->label;
+    return VEC_PUSH(metrics, total) && VEC_PUSH(metrics, rate);
 }
 
 /* For each of cuprobe's metrics that the lists above have not named. */
@@ -187,51 +91,34 @@ static bool add_own(metric_list *metrics, enum metric_id id) {
     snprintf(metric.name, sizeof metric.name, OWN_METRIC "%s", row->name);
     if (metrics_name_as_own(metrics, id) || row->form == FORM_RATE)
         return true;
-    return metric_is_total(id) ? add_sum(metrics, "", &metric) : VEC_PUSH(metrics, metric);
+    return metric_is_total(id) ? add_sum(metrics, &metric) : VEC_PUSH(metrics, metric);
 }
 
-bool ncu_metrics_list(metric_list *metrics) {
-    bool done = true;
-    for (size_t i = 0; i < COUNT_OF(instructions); i++)
-        done &= add_sum(metrics, "sm__", &instructions[i]) &&
-                add_sum(metrics, "smsp__", &instructions[i]);
+bool ncu_metrics_list(metric_list *catalogue) {
+    bool done = ncu_counters_list(catalogue);
     for (size_t i = 0; i < COUNT_OF(sums); i++)
-        done &= add_sum(metrics, "", &sums[i]);
+        done &= add_sum(catalogue, &sums[i]);
     for (size_t i = 0; i < COUNT_OF(singles); i++)
-        done &= VEC_PUSH(metrics, singles[i]);
+        done &= VEC_PUSH(catalogue, singles[i]);
     for (enum metric_id id = 0; id < METRIC_COUNT; id++)
-        done &= add_own(metrics, id);
-    return done && ncu_attributes_list(metrics);
+        done &= add_own(catalogue, id);
+    return done && ncu_attributes_list(catalogue);
 }
 
-const char *ncu_metric_stand_in(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
-        if (starts_with(name, stand_ins[i][0]))
-            return stand_ins[i][1];
-    return NULL;
+static const char *guess_unit(const char *name) {
+    if (strstr(name, ".pct"))
+        return "%";
+    if (!strstr(name, "_bytes") || !strstr(name, ".sum"))
+        return "";
+    return strstr(name, ".per_second") ? "byte/s" : "byte";
 }
 
-bool ncu_section_add(const metric_list *catalogue, const char *identifier, metric_list *metrics) {
-    for (size_t i = 0; i < COUNT_OF(section_rows); i++) {
-        const char *name = section_rows[i].name;
-        if (strcmp(section_rows[i].identifier, identifier) != 0 || metrics_find(metrics, name))
-            continue;
-        struct peer_metric metric = {"", QUANTITY_MISSING, section_rows[i].unit,
-                                     section_rows[i].label};
-        const struct peer_metric *known = metrics_find(catalogue, name);
-        metric = known ? *known : metric;
+struct peer_metric ncu_metric_named(const metric_list *catalogue, const char *name) {
+    const struct peer_metric *known = metrics_find(catalogue, name);
+    struct peer_metric metric = {"", FROM_HARDWARE, guess_unit(name), "Needs hardware counters"};
+    if (known)
+        return *known;
+    if (!ncu_counter_find(name, &metric))
         snprintf(metric.name, sizeof metric.name, "%s", name);
-        metric.section = section_rows[i].title;
-        if (!VEC_PUSH(metrics, metric))
-            return false;
-    }
-    return true;
-}
-
-const char *ncu_section_identifier(size_t position) {
-    for (size_t i = 0; i < COUNT_OF(section_rows); i++)
-        if ((!i || strcmp(section_rows[i].identifier, section_rows[i - 1].identifier) != 0) &&
-            !position--)
-            return section_rows[i].identifier;
-    return NULL;
+    return metric;
 }

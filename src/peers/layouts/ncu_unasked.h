@@ -1,16 +1,11 @@
 /* The rows and columns that ncu shows beside the metrics that were named. */
 #pragma once
 
-#include "peers/layouts/quantities.h"
+#include "peers/layouts/metric_list.h"
 
-enum {
-    ROLL_UP_COUNT = 4
-};
+/* Each is false when memory runs out. */
 
-/* Gives the metric the `which`th of .avg, .max, .min and .sum. False if it has no such part. */
-bool ncu_roll_up(struct peer_metric *metric, size_t which);
-bool ncu_shows_roll_ups(const struct peer_metric *metric, bool is_raw);
-
-/* Once the report's hardware metrics have been looked up. False when memory runs out. */
-bool ncu_add_unasked(const metric_list *catalogue, const struct report *report, bool is_raw,
-                     metric_list *metrics);
+/* Gives each metric that is named, or in a section's header, its .avg, .max, .min and .sum. */
+bool ncu_add_roll_ups(const metric_list *catalogue, metric_list *metrics);
+/* What the raw page tells of every launch. */
+bool ncu_add_unasked(const metric_list *catalogue, metric_list *metrics);

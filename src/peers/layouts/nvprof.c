@@ -2,9 +2,11 @@
 
 #include "base/files.h"
 #include "peers/layouts/groups.h"
+#include "peers/layouts/nvprof_metrics.h"
 #include "peers/layouts/spelling.h"
 #include "text/printable.h"
 #include "text/sheet.h"
+#include "text/units.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -47,14 +49,19 @@ static void add_nothing(struct nvprof_table *table, size_t count) {
         sheet_figure(&table->sheet, "%s", table->layout->is_csv ? "" : "-");
 }
 
-/* Five digits, with the unit that suits the value. */
-static void add_scaled(struct sheet *sheet, double value, double base, const char *const *units,
-                       const char *ending) {
+static int unit_for(double *value, double base) {
     int unit = 0;
-    for (; unit < LARGEST_UNIT && value >= base; unit++)
-        value /= base;
+    for (; unit < LARGEST_UNIT && *value >= base; unit++)
+        *value /= base;
+    return unit;
+}
+
+/* Five digits, with the unit that suits the value. */
+static struct units scaled(double value, double base, const char *const *units,
+                           const char *ending) {
+    int unit = unit_for(&value, base);
     int decimals = !unit ? 0 : value < 10 ? 4 : value < 100 ? 3 : 2;
-    sheet_figure(sheet, "%.*f%s%s", decimals, value, units[unit], ending);
+    return units_format("%.*f%s%s", decimals, value, units[unit], ending);
 }
 
 static int fixed_time_unit(const struct nvprof_table *table) {
@@ -69,7 +76,7 @@ static void add_time(struct nvprof_table *table, double ns) {
     if (has_units_row(table))
         sheet_figure(&table->sheet, "%.6f", ns / pow(1000, fixed_time_unit(table)));
     else
-        add_scaled(&table->sheet, ns, 1000, time_units, "");
+        sheet_figure(&table->sheet, "%s", scaled(ns, 1000, time_units, "").text);
 }
 
 static void add_size(struct nvprof_table *table, double bytes, int csv_unit, const char *ending) {
@@ -78,7 +85,7 @@ static void add_size(struct nvprof_table *table, double bytes, int csv_unit, con
     else if (table->layout->is_csv)
         sheet_figure(&table->sheet, "%.6f", bytes / pow(1024, csv_unit));
     else
-        add_scaled(&table->sheet, bytes, 1024, size_units, ending);
+        sheet_figure(&table->sheet, "%s", scaled(bytes, 1024, size_units, ending).text);
 }
 
 /* A letter for each column: t for a time, k for KB, g for GB/s, % or a blank. */
@@ -249,69 +256,132 @@ bool nvprof_print_call_trace(const struct nvprof_layout *layout, struct error *e
     return finish(&table, done, error);
 }
 
-static void add_metric_value(struct nvprof_table *table, const struct peer_metric *metric,
-                             double value, bool with_unit) {
-    bool is_csv = table->layout->is_csv;
-    if (isnan(value))
-        sheet_figure(&table->sheet, "n/a");
-    else if (metric->is_rate && with_unit)
-        add_scaled(&table->sheet, value, 1024, size_units, "/s");
-    else if (metric->is_rate)
-        sheet_figure(&table->sheet, "%.6f", value / pow(1024, GIGABYTES));
-    else
-        sheet_figure(&table->sheet, "%.*f%s",
-                     !metric->unit[0] ? 0
-                     : is_csv         ? 6
-                                      : 2,
-                     value, with_unit ? metric->unit : "");
+static bool is_rate(const struct peer_metric *metric) {
+    return !strcmp(metric->unit, "B/s");
 }
 
-static void add_launch_metrics(struct nvprof_table *table, const metric_list *metrics) {
+static struct units spell_level(double value) {
+    int level = (int)fmin(ceil(value), 10);
+    const char *word = !level       ? "Idle"
+                       : level < 4  ? "Low"
+                       : level < 7  ? "Mid"
+                       : level < 10 ? "High"
+                                    : "Max";
+    return units_format("%s (%d)", word, level);
+}
+
+static struct units spell_value(const struct peer_metric *metric, double value, bool is_csv,
+                                bool with_unit) {
+    if (isnan(value))
+        return units_format("n/a");
+    if (!strcmp(metric->unit, NVPROF_LEVEL))
+        return spell_level(value);
+    if (!strcmp(metric->unit, NVPROF_REAL))
+        return units_format("%.6f", value);
+    if (!strcmp(metric->unit, "%"))
+        return units_format("%.*f%s", is_csv ? 6 : 2, value, with_unit ? "%" : "");
+    if (!is_rate(metric))
+        return units_format("%.0f", value);
+    if (!with_unit)
+        return units_format("%.6f", value / pow(1024, GIGABYTES));
+    if (!is_csv)
+        return scaled(value, 1024, size_units, "/s");
+    int unit = unit_for(&value, 1024);
+    return units_format("%.6f%s/s", value, size_units[unit]);
+}
+
+static void add_csv_value(struct sheet *sheet, const struct peer_metric *metric, double value,
+                          bool with_unit) {
+    struct units text = spell_value(metric, value, true, with_unit);
+    if (strchr(text.text, ' '))
+        sheet_text(sheet, text.text);
+    else
+        sheet_figure(sheet, "%s", text.text);
+}
+
+static void add_launch_metrics(struct nvprof_table *table, const metric_list *metrics,
+                               struct gauge *gauge) {
     bool is_csv = table->layout->is_csv;
-    sheet_titles(&table->sheet, is_csv ? "Device|Context|Stream|Kernel|Correlation_ID"
-                                       : "Device|Context|Stream|Kernel");
+    struct sheet *sheet = &table->sheet;
+    sheet_titles(sheet, is_csv ? "Device|Context|Stream|Kernel|Correlation_ID"
+                               : "Device|Context|Stream|Kernel");
     VEC_EACH (metric, metrics)
-        sheet_titles(&table->sheet, metric->name);
-    sheet_blanks(&table->sheet, is_csv ? 5 : 0);
-    for (size_t i = 0; is_csv && i < metrics->count; i++)
-        sheet_figure(&table->sheet, "%s",
-                     metrics->items[i].is_rate ? "GB/s" : metrics->items[i].unit);
+        sheet_titles(sheet, metric->name);
+    sheet_blanks(sheet, is_csv ? 5 : 0);
+    for (size_t i = 0; is_csv && i < metrics->count; i++) {
+        const struct peer_metric *metric = &metrics->items[i];
+        sheet_figure(sheet, "%s", is_rate(metric) ? "GB/s" : *metric->unit == '%' ? "%" : "");
+    }
     VEC_EACH (launch, table->layout->launches) {
-        struct reading reading = reading_of(launch);
+        const struct reading *reading = gauge_read(gauge, launch);
         add_device(table, launch->device);
         add_number(table, launch->context, true);
         add_number(table, launch->stream, true);
-        sheet_text(&table->sheet, spell_kernel(&table->speller, launch->kernel));
+        sheet_text(sheet, spell_kernel(&table->speller, launch->kernel));
         if (is_csv)
             add_number(table, launch->correlation, false);
-        VEC_EACH (metric, metrics)
-            add_metric_value(table, metric, metric_value(metric, &reading), !is_csv);
+        VEC_EACH (metric, metrics) {
+            double value = metric_value(metric, reading);
+            if (is_csv)
+                add_csv_value(sheet, metric, value, false);
+            else
+                sheet_figure(sheet, "%s%s", metric_model(metric, reading) ? "~" : "",
+                             spell_value(metric, value, false, true).text);
+        }
     }
+}
+
+/* A metric has a description and three of these, and an event has all four. */
+enum {
+    SPREAD_COLUMNS = 4
+};
+
+static double spread_at(const struct metric_group *group, size_t metric, size_t column) {
+    const struct spread *spread = &group->spreads[metric];
+    const double values[SPREAD_COLUMNS] = {spread->least, spread->most,
+                                           spread->sum / (double)group->count, spread->sum};
+    return values[column];
 }
 
 static void add_kernel_metrics(struct nvprof_table *table, const struct metric_group *group,
-                               const metric_list *metrics) {
+                               const metric_list *metrics, bool are_events) {
     for (size_t i = 0; i < metrics->count; i++) {
         const struct peer_metric *metric = &metrics->items[i];
-        const struct spread *spread = &group->spreads[i];
-        if (table->layout->is_csv) {
-            add_device(table, group->first->device);
-            sheet_text(&table->sheet, spell_kernel(&table->speller, group->first->kernel));
-        }
+        add_device(table, group->first->device);
+        sheet_text(&table->sheet, spell_kernel(&table->speller, group->first->kernel));
         sheet_figure(&table->sheet, "%zu", group->count);
         sheet_text(&table->sheet, metric->name);
-        sheet_text(&table->sheet, metric->label);
-        add_metric_value(table, metric, spread->least, true);
-        add_metric_value(table, metric, spread->most, true);
-        add_metric_value(table, metric, spread->sum / (double)group->count, true);
+        if (!are_events)
+            sheet_text(&table->sheet, metric->label);
+        for (size_t column = 0; column < SPREAD_COLUMNS - (size_t)!are_events; column++)
+            add_csv_value(&table->sheet, metric, spread_at(group, i, column), true);
     }
 }
 
-#define METRIC_TITLES "Invocations|Metric Name|Metric Description|Min|Max|Avg"
+static void print_kernel_metrics(const struct metric_group *group, const metric_list *metrics,
+                                 bool are_events, FILE *out) {
+    for (size_t i = 0; i < metrics->count; i++) {
+        const struct peer_metric *metric = &metrics->items[i];
+        fprintf(out, "%c%10zu  %40s", group->spreads[i].is_modelled ? '~' : ' ', group->count,
+                metric->name);
+        if (!are_events)
+            fprintf(out, "  %40s", metric->label);
+        for (size_t column = 0; column < SPREAD_COLUMNS - (size_t)!are_events; column++)
+            fprintf(out, "  %10s",
+                    spell_value(metric, spread_at(group, i, column), false, true).text);
+        fputc('\n', out);
+    }
+}
 
-static bool print_kernel_metrics(struct nvprof_table *table, const metric_groups *groups,
-                                 const metric_list *metrics, struct error *error) {
+static void print_groups(struct nvprof_table *table, const metric_groups *groups,
+                         const metric_list *metrics, bool are_events) {
     FILE *out = table->layout->out;
+    if (are_events)
+        fprintf(out, "Invocations  %40s  %10s  %10s  %10s  %10s\n", "Event Name", "Min", "Max",
+                "Avg", "Total");
+    else
+        fprintf(out, "Invocations  %40s  %40s  %10s  %10s  %10s\n", "Metric Name",
+                "Metric Description", "Min", "Max", "Avg");
     VEC_EACH (group, groups) {
         const struct report_device *device = group->first->device;
         if (device && (group == groups->items || group[-1].first->device != device)) {
@@ -322,33 +392,33 @@ static bool print_kernel_metrics(struct nvprof_table *table, const metric_groups
         fputs("    Kernel: ", out);
         printable_write(out, spell_kernel(&table->speller, group->first->kernel), NULL, NULL);
         fputc('\n', out);
-        sheet_titles(&table->sheet, METRIC_TITLES);
-        add_kernel_metrics(table, group, metrics);
-        if (!sheet_write(&table->sheet, SHEET_COLUMNS, 4, out, error))
-            return false;
+        print_kernel_metrics(group, metrics, are_events, out);
     }
-    return true;
 }
 
 bool nvprof_print_metrics(const struct nvprof_layout *layout, const metric_list *metrics,
-                          bool by_launch, struct error *error) {
+                          bool are_events, bool by_launch, struct error *error) {
     struct nvprof_table table = table_for(layout);
-    if (by_launch) {
-        add_launch_metrics(&table, metrics);
-        return finish(&table, true, error);
-    }
+    struct gauge gauge = metrics_gauge(metrics, layout->profile->report);
     metric_groups groups = {0};
-    bool done = metric_groups_make(&groups, layout->launches, metrics, GROUP_BY_KERNEL) ||
+    bool done = by_launch ||
+                metric_groups_make(&groups, &gauge, layout->launches, metrics, GROUP_BY_KERNEL) ||
                 FAIL_NO_MEMORY(error);
-    if (layout->is_csv) {
-        sheet_titles(&table.sheet, "Device|Kernel|" METRIC_TITLES);
-        for (size_t i = 0; done && i < groups.count; i++)
-            add_kernel_metrics(&table, &groups.items[i], metrics);
-        done = finish(&table, done, error);
-    } else {
-        done = done && print_kernel_metrics(&table, &groups, metrics, error);
-        speller_free(&table.speller);
+    if (by_launch) {
+        add_launch_metrics(&table, metrics, &gauge);
+    } else if (done && layout->is_csv) {
+        sheet_titles(&table.sheet, "Device|Kernel|Invocations");
+        sheet_titles(&table.sheet, are_events ? "Event Name|Min|Max|Avg|Total"
+                                              : "Metric Name|Metric Description|Min|Max|Avg");
+        VEC_EACH (group, &groups)
+            add_kernel_metrics(&table, group, metrics, are_events);
+    } else if (done) {
+        print_groups(&table, &groups, metrics, are_events);
     }
     metric_groups_free(&groups);
+    gauge_free(&gauge);
+    if (by_launch || layout->is_csv)
+        return finish(&table, done, error);
+    speller_free(&table.speller);
     return done;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "peers/layouts/events.h"
-#include "peers/layouts/quantities.h"
+#include "peers/layouts/metric_list.h"
 
 #include <stdio.h>
 
@@ -21,4 +21,4 @@ bool nvprof_print_call_trace(const struct nvprof_layout *layout, struct error *e
 
 /* For each kernel, or for each launch. */
 bool nvprof_print_metrics(const struct nvprof_layout *layout, const metric_list *metrics,
-                          bool by_launch, struct error *error);
+                          bool are_events, bool by_launch, struct error *error);

@@ -1,18 +1,49 @@
-/* What can be told of one launch under a metric's name. */
+/* What can be told of one launch, in the figures from which the peers' metrics are made. */
 #pragma once
 
 #include "analysis/profile.h"
+#include "store/opcode_values.h"
 
 /* An `enum metric_id` is a quantity too. */
 enum quantity {
-    QUANTITY_HALF_FLOPS = METRIC_COUNT, /* as nvprof adds them up */
-    QUANTITY_READ_COALESCING,
+    QUANTITY_READ_COALESCING = METRIC_COUNT,
     QUANTITY_WRITE_COALESCING,
     QUANTITY_COMPUTE_SHARE,
     QUANTITY_DRAM_SHARE,
     QUANTITY_L1_SHARE,
+    /* The launch's own time in SM cycles, and the mean SM's part with work. */
+    QUANTITY_CYCLES,
+    QUANTITY_ACTIVE_CYCLES,
+    QUANTITY_ALL_ACTIVE_CYCLES, /* of all SMs */
+    QUANTITY_DRAM_ACTIVE_CYCLES,
+    QUANTITY_FLOAT_TENSOR_CYCLES,
+    QUANTITY_INT_TENSOR_CYCLES,
+    /* The instructions that all threads could have run in that time. */
+    QUANTITY_FP32_CAPACITY,
+    QUANTITY_FP64_CAPACITY,
+    /* Cycles of all warps. */
+    QUANTITY_RESIDENT,
+    QUANTITY_MEMORY_STALLS,
+    QUANTITY_SHARED_STALLS,
+    QUANTITY_BARRIER_STALLS,
+    QUANTITY_DEPENDENCY_STALLS,
+    /* Shares of the launch's cycles. Each is that of the busiest of some units. */
+    QUANTITY_PIPE_LOAD,
+    QUANTITY_LSU_LOAD,
+    QUANTITY_SM_LOAD,
+    QUANTITY_L1_LOAD,
+    QUANTITY_L2_LOAD,
+    QUANTITY_DRAM_LOAD,
+    QUANTITY_CACHE_LOAD,
+    QUANTITY_BUS_LOAD,
+    QUANTITY_MEMORY_LOAD,
+    /* Bytes that the halves of a split L2 hand each other. */
+    QUANTITY_CROSSING_READS,
+    QUANTITY_CROSSING_WRITES,
     /* From here on, none needs counting. */
     QUANTITY_TIME,
+    QUANTITY_ONE,
+    QUANTITY_DRAM_CYCLES,
     QUANTITY_GRID_X,
     QUANTITY_BLOCK_X = QUANTITY_GRID_X + 3,
     QUANTITY_CLUSTER_X = QUANTITY_BLOCK_X + 3,
@@ -20,6 +51,7 @@ enum quantity {
     QUANTITY_GRID_SIZE,
     QUANTITY_BLOCK_SIZE,
     QUANTITY_THREADS,
+    QUANTITY_WARPS,
     QUANTITY_REGISTERS,
     QUANTITY_ALLOCATED_REGISTERS,
     QUANTITY_STATIC_SHARED,
@@ -31,6 +63,7 @@ enum quantity {
     QUANTITY_STREAM,
     QUANTITY_WAVES,
     QUANTITY_MOST_WARPS,
+    QUANTITY_MOST_SCHEDULER_WARPS,
     QUANTITY_OCCUPANCY,
     QUANTITY_ORDINAL,
     QUANTITY_MAJOR,
@@ -40,62 +73,44 @@ enum quantity {
     QUANTITY_MEMORY_CLOCK,
     QUANTITY_L2_BYTES,
     QUANTITY_MEMORY_BYTES,
-    QUANTITY_PARTITIONS,  /* of an SM */
+    QUANTITY_DRAM_WIDTH, /* bytes in one of its cycles */
+    QUANTITY_FP32_PEAK,  /* the lanes of all SMs */
+    QUANTITY_FP64_PEAK,
+    /* Of an SM. */
+    QUANTITY_PARTITIONS,
+    QUANTITY_WARP_SLOTS,
+    QUANTITY_FP32_LANES,
+    QUANTITY_FP64_LANES,
+    QUANTITY_LSU_RATE,    /* warp instructions in a cycle */
     QUANTITY_FIRST_LIMIT, /* by enum occupancy_limit */
-    /* From here on, no reading holds them. */
-    QUANTITY_ATTRIBUTE = QUANTITY_FIRST_LIMIT + 4,
-    QUANTITY_DEVICE_NAME,
-    QUANTITY_UNRECORDED,
-    QUANTITY_MISSING, /* only hardware counters can tell it */
-    QUANTITY_COUNT
+    QUANTITY_COUNT = QUANTITY_FIRST_LIMIT + 4
 };
 
-/* The prefix of the names that are cuprobe's own. */
-#define OWN_METRIC "cuprobe__"
+/* A bit for each enum metric_pass, and one for the roofs. */
+typedef unsigned needs;
+#define NEEDS(pass) (1U << METRIC_PASS_##pass)
+#define NEEDS_ROOFS (1U << METRIC_PASS_COUNT)
 
-struct peer_metric {
-    char name[128];
-    int quantity;
-    const char *unit, *label;
-    const char *section;        /* ncu's; NULL if the metric was asked for by name */
-    double factor;              /* 0 stands for 1 */
-    bool is_rate;               /* each second */
-    bool per_sm, per_partition; /* divided by how many the GPU has, and an SM has */
-    bool wants_roll_ups;        /* it was named without .sum or the like */
-    int attribute;              /* of QUANTITY_ATTRIBUTE: CUDA's number */
-    bool only_stands_in;        /* for one that needs hardware counters */
-    size_t measured; /* of QUANTITY_MISSING: its place among the report's metrics, from 1; or 0 */
-};
-typedef VEC(struct peer_metric) metric_list;
+needs quantity_needs(int quantity);
 
 /* Unknown is NaN, and so is a lower bound, for which these layouts have no mark. */
 struct reading {
     double of[QUANTITY_COUNT];
-    const double *measured; /* the launch's readings, or NULL */
-    const struct report_device *device;
+    bool assumes_clock; /* no pass measured it */
+    const struct report_launch *launch;
+    opcode_values opcodes;
 };
 
-struct reading reading_of(const struct report_launch *launch);
-double metric_value(const struct peer_metric *metric, const struct reading *reading);
+/* Starts zeroed but for the first two, and holds one launch's reading at a time. */
+struct gauge {
+    const struct report *report;
+    bool reads_opcodes;
+    struct reading reading;
+};
 
-const struct peer_metric *metrics_find(const metric_list *metrics, const char *name);
-bool metrics_need_counting(const metric_list *metrics);
-bool metrics_need_roofs(const metric_list *metrics);
-/* The metric whose name is spelled most nearly so, within a few letters, or NULL. */
-const struct peer_metric *metrics_nearest(const metric_list *metrics, const char *name);
+const struct reading *gauge_read(struct gauge *gauge, const struct report_launch *launch);
+void gauge_free(struct gauge *gauge);
 
-/* Whether the list gives this quantity under a name of cuprobe's own. */
-bool metrics_name_as_own(const metric_list *metrics, int quantity);
-
-/* Fill an empty list. False when memory runs out. */
-bool ncu_metrics_list(metric_list *metrics);
-bool nvprof_metrics_list(metric_list *metrics);
-
-/* Our nearest figure for a metric that needs hardware counters, or NULL. */
-const char *ncu_metric_stand_in(const char *name);
-const char *nvprof_metric_stand_in(const char *name);
-
-/* Adds the rows of one of ncu's sections, by its identifier. */
-bool ncu_section_add(const metric_list *catalogue, const char *identifier, metric_list *metrics);
-/* From 0; NULL past the last. */
-const char *ncu_section_identifier(size_t position);
+/* The part of a stored metric that falls to these opcodes, which have spaces around each. */
+double reading_of_opcodes(const struct reading *reading, enum metric_id metric,
+                          const char *opcodes);
