@@ -1,9 +1,9 @@
 """The cell magic `%%cuprobe [NAME]`."""
 from __future__ import annotations
 
-import sys
 from typing import Any
 
+from ._cells import running_shell
 from ._profile import Profile
 from ._report import Report
 
@@ -38,6 +38,6 @@ def add_magic(shell: Any) -> None:
 
 
 def add_magic_if_interactive() -> None:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    shell = running_shell()
     if shell is not None:
         add_magic(shell)

@@ -10,7 +10,7 @@ import warnings
 from types import TracebackType
 from typing import Iterator
 
-from . import _agent, _pytorch
+from . import _agent, _cells, _pytorch
 from ._command import Error, failure, installation
 from ._report import Report
 
@@ -65,7 +65,8 @@ class Profile:
                     notes += _agent.stop()
                 finally:
                     recorder.finish(notes)
-                report.complete()
+                    _cells.rename_in(report.path)
+                    report.complete()
 
     def __enter__(self) -> Report:
         if not self._turn.acquire(blocking=False):

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/python_api.h"
+#include "run/run.h"
 #include "text/page.h"
 
 #include <string.h>
@@ -43,6 +44,7 @@ static int run_command(const struct command *command, int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    run_drop_idle_agent();
     const char *called = argc ? basename(argv[0]) : "";
     EACH_COMMAND (command, all_commands)
         if ((*command)->each_peer_flag && !strcmp(called, (*command)->name))

@@ -24,11 +24,18 @@
 /* For agents to hand over their last records, after they have waited for their last kernels. */
 #define WINDOW_GRACE_NS (4 * NS_PER_SECOND)
 
+void run_drop_idle_agent(void) {
+    static const char *const names[] = {CUDA_INJECTION, NVTX_INJECTION};
+    for (size_t i = 0; i < COUNT_OF(names) && !getenv(SETTING_SPOOL); i++) {
+        const char *path = getenv(names[i]);
+        if (path && !strcmp(basename(path), AGENT_NAME))
+            unsetenv(names[i]);
+    }
+}
+
 char *run_find_agent(struct error *error) {
     const char *other = getenv(CUDA_INJECTION);
-    /* The Python package leaves its agent there for CUDA, and a notebook's commands inherit it. */
-    bool is_idle_agent = other && !strcmp(basename(other), AGENT_NAME) && !getenv(SETTING_SPOOL);
-    if (other && *other && !is_idle_agent) {
+    if (other && *other) {
         error_format(error,
                      CUDA_INJECTION " is already set, to %s, and CUDA takes one such tool at a "
                                     "time. Run cuprobe outside that tool, or unset the variable",

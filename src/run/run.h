@@ -53,6 +53,9 @@ struct run {
     int note;
 };
 
+/* The Python package names its agent in the environment, and a notebook's commands inherit that. */
+void run_drop_idle_agent(void);
+
 /* This executable's agent, to be freed. Fails too if another tool is being injected. */
 char *run_find_agent(struct error *error);
 

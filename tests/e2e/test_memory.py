@@ -133,6 +133,8 @@ def test_others_hold_what_is_neither_free_nor_the_processs(tmp_path):
     report.add("shortages", **owner, kind="tensor", start_ns=3, bytes=4 * 10**9, free_bytes=10**9)
     text = " ".join(report.text().split())
     assert "cached 9.00 GB more" in text and "expandable_segments" in text and "other processes held 49.0 GB" in text
+    report.db.execute("UPDATE shortages SET free_bytes = 40e9")
+    assert "memory_fraction" not in text and "memory_fraction" in report.text()
 
 
 def test_the_peak_of_random_allocations_survives_the_thinning(tmp_path):

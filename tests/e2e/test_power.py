@@ -94,7 +94,8 @@ def test_a_range_whose_kernels_run_later_gets_their_energy(report):
 
 
 @pytest.mark.parametrize("when, khz, is_told", [
-    ("start_ns > 2500e6", 1_600_000, True), ("start_ns > 2500e6", 1_990_000, False), ("start_ns < 1e9", 900_000, False)])
+    ("start_ns > 2500e6", 1_600_000, True), ("start_ns > 2500e6", 1_990_000, False),
+    ("start_ns < 1e9", 900_000, False)])
 def test_throttling_is_told_only_if_it_slowed_the_work(report, when, khz, is_told):
     report.db.execute(f"UPDATE power_samples SET throttles = 'power_cap', sm_clock_khz = {khz} WHERE {when}")
     text = " ".join(report.text().split())

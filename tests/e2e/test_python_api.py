@@ -231,6 +231,8 @@ def test_a_notebook(cell):
         page = html.unescape(re.fullmatch(r'<iframe [^<>]*srcdoc="([^"<>]*)"[^<>]*></iframe>', shown["text/html"])[1])
         assert page.startswith("<!DOCTYPE html>") and "%%cuprobe" in page
     assert cell("answer, len(kept.launches)")[1] == [{"text/plain": "(42, 2)"}]
+    assert cell("%%cuprobe kept\n\nfake_gpu.main(*fake_gpu.script('hold 9000000'))")[0]["execution_count"] == 5
+    assert cell("kept.rows('allocation')[0]['call_site']")[1] == [{"text/plain": "'In[5]:3'"}]
     _, (shown,) = cell("with cuprobe.profile() as report:\n    run('launch')\nreport")
     assert "<iframe" in shown["text/html"]
     reply, (shown,) = cell("%%cuprobe\nrun('launch')\n1 / 0")

@@ -138,6 +138,19 @@ def test_constants_and_struct_layouts(headers, tmp_path):
     assert result.returncode == 0, result.stderr
 
 
+def test_nvml_constants_and_layout():
+    folder = BUILD / "nvml/targets/x86_64-linux/include"
+    if not (folder / "nvml.h").exists():
+        pytest.skip("no NVML header")
+    members = "id=fieldId scope=scopeId time=timestamp type=valueType result=nvmlReturn value"
+    checks = [f"SAME(struct nvml_field, {pair.split('=')[0]}, nvmlFieldValue_t, {pair.split('=')[-1]})"
+              for pair in members.split()]
+    macros = re.sub(r"DRIVER_CONSTANTS.*", "NVML_CONSTANTS(X)", PREAMBLE[PREAMBLE.index("#define X"):])
+    text = '#include "cuda/nvml.h"\n#include <stddef.h>\n#include <nvml.h>\n' + macros + "\n".join(checks)
+    result = compile_c([folder], text, "-fsyntax-only")
+    assert result.returncode == 0, result.stderr
+
+
 def widths(parameters):
     return [8 if re.search(r"\*|size_t|address|deviceptr|context|module|function|kernel|stream|event|func|subscriber|"
                            "graph|long long|link",

@@ -10,6 +10,9 @@ enum {
     TOP_FOOTPRINTS = 4,
 };
 
+/* PyTorch may ask the driver for this much more than a tensor needs. */
+#define SEGMENT_SLACK 64e6
+
 #define BYTES(bytes) units_scaled(as_real(bytes), "B").text
 
 /* Empty where the report has only the one. */
@@ -105,6 +108,9 @@ static void print_shortage(struct page *page, const struct profile *profile,
                    cached >= shortage->bytes
                        ? " PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True may join them."
                        : "");
+    if (footprint->has_tensors && as_real(shortage->free_bytes) > shortage->bytes + SEGMENT_SLACK)
+        page_print(page, "  The GPU had room, so a limit refused it, such as that of "
+                         "torch.cuda.set_per_process_memory_fraction.");
     if (shortage->others_bytes > 0)
         page_print(page, "  CUDA itself and other processes held %s.",
                    BYTES(shortage->others_bytes));

@@ -194,8 +194,10 @@ static bool print_summary(struct page *page, const struct profile *profile, stru
         for (enum event_table kind = 0; kind < EVENT_TABLE_COUNT; kind++)
             print_events(page, profile, kind, view);
     text_notes(page, profile, marks, view.all_rows);
-    text_memory_in_brief(page, profile, view.all_rows);
-    text_power(page, profile);
+    if (!profile->is_narrowed) {
+        text_memory_in_brief(page, profile, view.all_rows);
+        text_power(page, profile);
+    }
     return text_advice(page, profile, view.all_rows, error);
 }
 
