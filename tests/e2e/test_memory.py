@@ -44,7 +44,7 @@ assert ctypes.c_int.in_dll(torch, "fake_torch_reports").value == 15
     assert by_line(memory["held"]) == {5: (5_000_000, 1), 4: (3000, 3)} and memory["has_tensors"]
     assert max(step["bytes"] for step in memory["timeline"]) == memory["peak_bytes"]
     assert memory["timeline"][-1]["bytes"] == DATA + 2_000_000 and memory["out_of_memory"] is None
-    assert "GPU memory peaked at 5.07 MB of 67.1 MB" in summary and "5.00 MB was from main.py:5" in summary
+    assert "GPU memory peaked at 5.07 MB of 67.1 MB" in summary and "main.py:5 held 5.00 MB of it" in summary
 
 
 def test_pytorch_is_heard_though_it_is_loaded_after_cuda_has_started(traced):

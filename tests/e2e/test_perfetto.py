@@ -17,6 +17,8 @@ QUERIES = {
                 FROM flow JOIN slice a ON a.id = slice_out JOIN slice b ON b.id = slice_in ORDER BY b.ts""",
     "counts": """SELECT name, EXTRACT_ARG(arg_set_id, 'args.flops'), EXTRACT_ARG(arg_set_id, 'args.unique_bytes')
                  FROM slice WHERE category = 'kernel' ORDER BY ts""",
+    "counters": """SELECT t.name, ts, CAST(value AS INT) FROM counter JOIN process_counter_track t ON t.id = track_id
+                   ORDER BY ts, t.name""",
     "processes": "SELECT pid, name FROM process WHERE pid ORDER BY pid",
 }
 
@@ -50,6 +52,8 @@ def trace(tmp_path_factory):
     report.range("request", 10, 800, kind="start_end")
     report.range("request", 20, 900, kind="start_end")
     report.add("pauses", process_id=1, start_ns=8000, time_ns=100)
+    report.add("allocations", process_id=1, device_id=1, kind="device", start_ns=50, time_ns=900, bytes=4096)
+    report.add("power_samples", device_id=1, start_ns=2000, power_mw=300_000)
     return report.text("--format", "perfetto")
 
 
@@ -115,3 +119,9 @@ def test_an_empty_report_and_misuse(tmp_path):
     report = Report(tmp_path / "r.cuprobe")
     assert json.loads(report.text("--format", "perfetto"))["traceEvents"] == []
     assert "cannot go with --by range" in refusal(report.path, "--format", "perfetto", "--by", "range", status=2)
+
+
+def test_memory_and_power_are_counters(seen):
+    assert [tuple(row) for row in seen["counters"]] == [
+        ("GPU 0 bytes", 50, 4096), ("GPU 0 reserved_bytes", 50, 4096), ("GPU 0 bytes", 950, 0),
+        ("GPU 0 reserved_bytes", 950, 0), ("GPU 0 watts", 2000, 300)]

@@ -133,6 +133,11 @@ struct track track_of_pauses(struct trace *trace, const struct report_process *p
                  : add_track(trace, key, process, UNKNOWN, 0, text_format("cuprobe"));
 }
 
+struct track track_of_process(struct trace *trace, const struct report_process *process) {
+    int64_t pid = pid_of(trace, process);
+    return (struct track){pid, pid};
+}
+
 static char *stream_name(const struct trace *trace, const struct gpu_work *work, int lane) {
     return text_format("GPU %s stream %s%s%s",
                        wording_id(profile_device_number(trace->profile, work->device)).text,

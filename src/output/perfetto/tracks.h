@@ -31,6 +31,8 @@ void trace_end_event(struct trace *trace, int64_t time_ns, struct record *argume
 struct track track_of_thread(struct trace *trace, const struct report_process *process,
                              int64_t thread, const char *domain);
 struct track track_of_pauses(struct trace *trace, const struct report_process *process);
+/* For counters, which belong to no thread. */
+struct track track_of_process(struct trace *trace, const struct report_process *process);
 
 struct gpu_work {
     const struct report_process *process;

@@ -72,20 +72,23 @@ static void print_holders(struct page *page, const char *title, const holders *l
 }
 
 static void print_peak(struct page *page, const struct profile *profile,
-                       const struct footprint *footprint, bool names_holder) {
-    const struct holder *first = footprint->holders.items;
-    struct units total = {""}, reserved = {""}, held = {""};
+                       const struct footprint *footprint) {
+    struct units total = {""}, reserved = {""};
     if (footprint->device && footprint->device->memory_bytes != UNKNOWN)
         total = units_format(" of %s", BYTES(footprint->device->memory_bytes));
     if (footprint->has_tensors)
-        reserved = units_format(", and %s with PyTorch's cache", BYTES(footprint->most_reserved));
-    if (names_holder && first && first->site)
-        held = units_format(" Then %s was from ", BYTES(first->bytes));
-    page_print(page, "GPU memory%s peaked at %s%s after %s%s.%s%s%s",
-               owner_of(profile, footprint).text, BYTES(footprint->peak.in_use), total.text,
-               units_time(footprint->peak.at_ns).text, reserved.text, held.text,
-               held.text[0] ? site_short_text(first->site).text : "",
-               held.text[0] ? "; see --by allocation." : "");
+        reserved = units_format(" (%s with PyTorch's cache)", BYTES(footprint->most_reserved));
+    page_print(page, "GPU memory%s peaked at %s%s after %s%s.", owner_of(profile, footprint).text,
+               BYTES(footprint->peak.in_use), total.text, units_time(footprint->peak.at_ns).text,
+               reserved.text);
+}
+
+static void print_first_holder(struct page *page, const struct footprint *footprint) {
+    const struct holder *first = footprint->holders.items;
+    if (first && first->site)
+        page_print(page, "  %s held %s of it%s; see --by allocation.",
+                   site_short_text(first->site).text, BYTES(first->bytes),
+                   first->is_backward ? ", from its backward pass" : "");
 }
 
 static void print_shortage(struct page *page, const struct profile *profile,
@@ -124,7 +127,8 @@ void text_memory_in_brief(struct page *page, const struct profile *profile, bool
     for (size_t i = 0; i < count; i++) {
         if (!i)
             fputc('\n', page->out);
-        print_peak(page, profile, &profile->footprints.items[i], true);
+        print_peak(page, profile, &profile->footprints.items[i]);
+        print_first_holder(page, &profile->footprints.items[i]);
     }
     if (count < profile->footprints.count)
         page_print(page, "  (%zu more; see --all)", profile->footprints.count - count);
@@ -138,7 +142,7 @@ void text_memory(struct page *page, const struct profile *profile, bool all_rows
     size_t top = all_rows ? SIZE_MAX : TOP_HOLDERS;
     VEC_EACH (footprint, &profile->footprints) {
         fputc('\n', page->out);
-        print_peak(page, profile, footprint, false);
+        print_peak(page, profile, footprint);
         print_holders(page, "Held at the peak by", &footprint->holders, footprint->peak.in_use,
                       top);
         if (footprint->shortage.count)
