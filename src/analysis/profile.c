@@ -156,8 +156,12 @@ struct work variant_launch_work(const struct variant *variant) {
 }
 
 static void choose_typical(struct kernel_row *row) {
+    struct batch diagnosed = {0}, rest = {0};
     row->typical = row->variants.items;
     VEC_EACH (variant, &row->variants) {
+        struct batch *sum = variant->limiter ? &diagnosed : &rest;
+        sum->timed += variant->batch.timed;
+        add_known(&sum->time_ns, variant->batch.time_ns);
         enum limiter best = row->typical->limiter;
         bool takes_longer = !best || row->limiter_ns[variant->limiter] > row->limiter_ns[best];
         if ((variant->limiter && takes_longer) ||
@@ -167,6 +171,8 @@ static void choose_typical(struct kernel_row *row) {
     struct work work = work_of_batch(&row->typical->batch);
     row->bottleneck =
         bottleneck_of(&work, variant_launch_ns(row->typical), row->typical->shape, row->device);
+    if (batch_is_unrepresentative(&diagnosed, &rest))
+        row->bottleneck.limiter = LIMITER_UNKNOWN;
 }
 
 static bool has_diagnosis(const struct work *work) {

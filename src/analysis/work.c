@@ -89,10 +89,13 @@ struct work work_of_launch(const struct report_launch *launch) {
     return work_of_batch(&batch);
 }
 
-bool work_is_unrepresentative(const struct work *work) {
-    const struct batch *with = &work->with_counts, *without = &work->without_counts;
+bool batch_is_unrepresentative(const struct batch *with, const struct batch *without) {
     return without->time_ns > with->time_ns &&
            (double)without->time_ns * with->timed > 2.0 * with->time_ns * without->timed;
+}
+
+bool work_is_unrepresentative(const struct work *work) {
+    return batch_is_unrepresentative(&work->with_counts, &work->without_counts);
 }
 
 bool work_is_partial(const struct work *work, enum metric_id metric) {

@@ -19,9 +19,9 @@ struct work {
         /* Some launch has the metric; some counted launch lacks it; it is a lower bound in some. */
         bool present, absent, partial;
     } of[METRIC_COUNT];
-    int64_t counted, varying, uncounted; /* launches */
+    int64_t counted, varying, uncounted;      /* launches */
     struct batch with_counts, without_counts; /* only their times are kept */
-    uint64_t gaps;                       /* enum counts_gap */
+    uint64_t gaps;                            /* enum counts_gap */
 };
 
 /* The launches whose counts say all that they did, and those that have lower bounds. */
@@ -43,6 +43,8 @@ struct work work_of_launch(const struct report_launch *launch);
 
 /* Most of the time is in launches without counts, and far longer ones than those that have any. */
 bool work_is_unrepresentative(const struct work *work);
+/* The same of any launches that are known in some way, against the rest. */
+bool batch_is_unrepresentative(const struct batch *with, const struct batch *without);
 
 /* Of a total: even for the counted launches, it is only a lower bound. */
 bool work_is_partial(const struct work *work, enum metric_id metric);

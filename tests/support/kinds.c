@@ -31,6 +31,15 @@ static void *with_constant(const char *name, const struct sass_word *code, size_
     return file;
 }
 
+/* It has the section by which -G is known, in the place of the line table's. */
+static void *for_debugging(const char *name, const struct sass_word *code, size_t count) {
+    static const char lines[] = ".debug_line", variables[] = ".nv_debug_info_reg_sass";
+    size_t size;
+    void *file = test_cubin_of_code(name, code, count, false, &size);
+    memcpy(memmem(file, size, lines, sizeof lines), variables, sizeof variables);
+    return file;
+}
+
 void *test_cubin(const char *kind, const char *name, size_t *size) {
     const struct {
         const char *name;
@@ -39,6 +48,7 @@ void *test_cubin(const char *kind, const char *name, size_t *size) {
         {"empty", {op_exit(), ADD}},
         {"add", {LOAD, ADD}},
         {"add-with-lines", {LOAD, ADD}},
+        {"add-for-debugging", {LOAD, ADD}},
         {"unknown-jump", {LOAD, ADD, op_raw(0x03800000, 0x94c)}},
         {"late", {LOAD, EXIT_IF(LESS, LATE_VALUE), ADD}},
         {"scale", {LOAD, LOOP(1), STORE(0)}},
@@ -66,6 +76,8 @@ void *test_cubin(const char *kind, const char *name, size_t *size) {
         assemble_prologue(code);
         for (size_t j = 0; j < COUNT_OF(kinds[i].body) && kinds[i].body[j].low; j++)
             code[count++] = kinds[i].body[j];
+        if (!strcmp(kind, "add-for-debugging"))
+            return for_debugging(name, code, count);
         if (!strcmp(kind, "point-to-constant"))
             return with_constant(name, code, count);
         return test_cubin_build(name, code, count, false, !strcmp(kind, "add-with-lines"), size);
