@@ -91,7 +91,8 @@ static bool locate(const struct profile *profile, struct advice *advice, struct 
     heat_rule *heat = advice_heat(advice->rule);
     hot_spots spots = {0};
     bool done = !heat || hot_spots_find(profile, advice->row, advice->worst, heat, &spots, error);
-    if (spots.count)
+    /* All instructions of a stretch run equally often, so only a line can stand out. */
+    if (spots.count && (advice->rule != ADVICE_INSTRUCTIONS || place_has_line(&spots.items->place)))
         advice->spot = spots.items[0];
     VEC_FREE(&spots);
     return done;

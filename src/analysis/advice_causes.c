@@ -37,7 +37,8 @@ static double headroom(const struct evidence *evidence) {
 
 double cause_waste_gain(enum waste waste, const struct evidence *evidence) {
     double useful = 0, lost = 0;
-    if (isnan(value(evidence, METRIC_SM_CLOCK)))
+    if (isnan(value(evidence, METRIC_WARP_INSTRUCTIONS)) &&
+        isnan(value(evidence, METRIC_L1_WAVEFRONTS)))
         return 0;
     for (enum gpu_unit unit = 0; unit < UNIT_COUNT; unit++) {
         double busy = evidence->bottleneck.loads.busy[unit];
@@ -93,8 +94,10 @@ double cause_low_occupancy(const struct evidence *evidence) {
     return fmin(1 - capped_occupancy(evidence), headroom(evidence));
 }
 
+/* Where it was not measured, the wait that is the limiter is taken to be half of the time. */
 static double waiting(const struct evidence *evidence, enum wait_cause cause) {
-    return wait_share(&evidence->work, ROLE_CONSUMER, cause);
+    double share = wait_share(&evidence->work, ROLE_CONSUMER, cause);
+    return !isnan(share) ? share : cause == WAIT_SHARED ? 0 : 0.5;
 }
 
 double cause_memory_latency(const struct evidence *evidence) {
@@ -128,7 +131,7 @@ double cause_short_blocks(const struct evidence *evidence) {
 
 /* Of halving the load of the limiting unit, as far as the units outside the set allow. */
 static double relief(const struct evidence *evidence, unsigned relieved, double floor) {
-    double load = highest_load(evidence, 0);
+    double load = fmax(highest_load(evidence, 0), REACHABLE_LOAD);
     return LESSENED * (1 - fmax(highest_load(evidence, relieved), floor) / load);
 }
 
@@ -137,7 +140,8 @@ double cause_rereads(const struct evidence *evidence) {
                            : is(evidence, LIMITER_L2)   ? METRIC_L2_READ
                            : is(evidence, LIMITER_DRAM) ? METRIC_DRAM_READ
                                                         : METRIC_UNIQUE_READ;
-    if (!(value(evidence, reads) >
+    if (value(evidence, METRIC_TMA_READ) > 0 ||
+        !(value(evidence, reads) >
           2 * value(evidence, METRIC_UNIQUE_READ) + value(evidence, METRIC_UNIQUE_WRITE)))
         return 0;
     return relief(evidence, 1 << UNIT_DRAM | 1 << UNIT_L2 | 1 << UNIT_L1,

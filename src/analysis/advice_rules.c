@@ -174,7 +174,10 @@ static double local_traffic(const struct evidence *evidence) {
 }
 
 static double spills(const struct evidence *evidence) {
-    return fmax(local_traffic(evidence), cause_waste_gain(WASTE_SPILLS, evidence));
+    double other_instructions = evidence->bottleneck.loads.busy[UNIT_ISSUE] *
+                                (1 - loads_wasted(&evidence->work, WASTE_SPILLS, UNIT_ISSUE));
+    return fmax(fmin(local_traffic(evidence), 1 - other_instructions),
+                cause_waste_gain(WASTE_SPILLS, evidence));
 }
 
 static double accidental_fp64(const struct evidence *evidence) {

@@ -7,16 +7,19 @@
 #include <math.h>
 
 /* Loads. Scattered accesses and tensor cores level off lower than the other units. */
-static const double NEAR_LIMIT = 0.6, CLEARLY_AT_LIMIT = 0.7, TENSOR_NEAR_LIMIT = 0.5,
+static const double NEAR_LIMIT = 0.6, CLEARLY_AT_LIMIT = 0.7, HALF_BUSY = 0.5,
                     SCATTER_NEAR_LIMIT = 0.4, QUEUED_FOR = 0.4;
 /* DRAM cannot have been this busy, so the data was still in L2. */
 static const double SERVED_BY_L2 = 1.15;
 static const double MUCH_WASTE = 0.3, MOST_OF_THE_WAIT = 0.6;
-/* A pipe with this much of the issue slots' load is why they are busy. */
-static const double PIPE_FILLS_ISSUE = 0.85;
+/* With this much of the highest load, a unit that does the real work is blamed instead. */
+static const double NEARLY_AS_BUSY = 0.85;
 static const double FEW_SMS_ACTIVE = 0.7;
 /* An H200 starts a block on each SM every 160 cycles at best. */
 static const double SHORT_BLOCK_CYCLES = 200;
+
+/* Usual latencies: of arithmetic, of shared memory and of global memory. */
+static const double ARITHMETIC_CYCLES = 4, SHARED_CYCLES = 30, MEMORY_CYCLES = 500;
 
 const char *const limiter_names[LIMITER_COUNT] = {
     [LIMITER_DRAM] = "dram",
@@ -80,9 +83,14 @@ static enum gpu_unit unit_to_blame(const struct launches *launches) {
     enum gpu_unit unit = launches->loads.busiest;
     if (unit == UNIT_COUNT)
         return unit;
+    /* What feeds tensor cores is busy for their sake. */
+    if (unit != UNIT_DRAM && busy[UNIT_TENSOR] >= NEARLY_AS_BUSY * busy[unit])
+        return UNIT_TENSOR;
+    if (unit == UNIT_ISSUE && busy[UNIT_DRAM] >= NEARLY_AS_BUSY * busy[unit])
+        return UNIT_DRAM;
     if (unit == UNIT_ISSUE)
         for (enum gpu_unit pipe = UNIT_FP32; pipe < UNIT_COUNT; pipe++)
-            if (busy[pipe] >= PIPE_FILLS_ISSUE * busy[UNIT_ISSUE] &&
+            if (busy[pipe] >= fmax(NEARLY_AS_BUSY * busy[UNIT_ISSUE], NEAR_LIMIT) &&
                 (unit == UNIT_ISSUE || busy[pipe] > busy[unit]))
                 unit = pipe;
     if (launches->loads.l2_requests > busy[unit] &&
@@ -102,12 +110,12 @@ static enum limiter blame_unit(struct launches *launches) {
         }
     }
     /* Shuffles go through shared memory's crossbar. */
-    double l1_passes = launches->loads.busy[UNIT_L1];
-    double global_share =
-        value(launches, METRIC_GLOBAL_WAVEFRONTS) /
-        fmax(value(launches, METRIC_L1_WAVEFRONTS), value(launches, METRIC_LSU_PIPE));
-    if (limiter == LIMITER_L1 && global_share < 0.5) {
-        launches->unit = launches->loads.busy[UNIT_SHARED] >= l1_passes / 2 ? UNIT_SHARED : UNIT_L1;
+    const struct loads *loads = &launches->loads;
+    double global_passes = fmax(work_rate(launches->work, METRIC_GLOBAL_WAVEFRONTS),
+                                work_rate(launches->work, METRIC_L1_BYTES) / 128);
+    if (limiter == LIMITER_L1 && global_passes / loads->sm_hz < loads->busy[UNIT_L1] / 2) {
+        if (loads->busy[UNIT_SHARED] >= loads->busy[UNIT_L1] / 2)
+            launches->unit = UNIT_SHARED;
         return LIMITER_SHARED;
     }
     /* Integer multiplications share the fp32 pipe. */
@@ -126,7 +134,7 @@ static enum limiter blame_unit(struct launches *launches) {
 static double load_of_unit(const struct launches *launches) {
     if (launches->unit == UNIT_COUNT)
         return NAN;
-    double busy = launches->loads.busy[launches->unit];
+    double busy = launches->loads.busy[launches->loads.busiest];
     bool is_scattered =
         launches->unit == UNIT_L2 && wasted(launches, WASTE_UNCOALESCED) >= MUCH_WASTE;
     return is_scattered ? fmax(busy, launches->loads.l2_requests) : busy;
@@ -139,7 +147,7 @@ static bool is_near_limit(const struct launches *launches) {
         return load >=
                (wasted(launches, WASTE_UNCOALESCED) >= 0.5 ? SCATTER_NEAR_LIMIT : NEAR_LIMIT);
     if (unit == UNIT_TENSOR)
-        return load >= TENSOR_NEAR_LIMIT;
+        return load >= HALF_BUSY;
     /* Warps queue for a unit of the SM that holds them up. They do not stand at a barrier. */
     double elsewhere =
         fmax(launches->wait[WAIT_BARRIER], unit == UNIT_L1 ? 0 : launches->wait[WAIT_MEMORY]);
@@ -158,7 +166,7 @@ static bool is_held_by_atomics(const struct launches *launches) {
     if (is_near_limit(launches))
         return launches->unit == UNIT_L2 && are_many;
     /* Other stores hide how few lines the atomics have. */
-    double serial = loads_serial_atomics(launches->work);
+    double serial = launches->loads.serial_atomics;
     bool collide = value(launches, METRIC_ATOMIC_TURNS) >= 2 * requests;
     bool would_fit_one_line = serial < 1.5 && !(load_of_unit(launches) >= QUEUED_FOR);
     return serial >= 0.5 && (are_many || collide || would_fit_one_line) &&
@@ -182,13 +190,28 @@ static enum limiter blame_grid(const struct launches *launches) {
     return LIMITER_UNKNOWN;
 }
 
+/* Without measured waits: the usual latency that accounts for most of the warps' lives, if any. */
+static enum limiter blame_latencies(const struct launches *launches) {
+    struct occupancy fit = occupancy_of(launches->shape, launches->device);
+    const struct work *work = launches->work;
+    double lives = work_rate(work, METRIC_RESIDENT_CYCLES);
+    if (isnan(lives)) /* half of the most that they can be */
+        lives = as_real(fit.warps_per_sm) * fmin(fit.waves, 1) * launches->loads.sm_hz / 2;
+    double chain = ARITHMETIC_CYCLES * work_rate(work, METRIC_WARP_INSTRUCTIONS) +
+                   SHARED_CYCLES * work_rate(work, METRIC_SHARED_REQUESTS);
+    double memory = MEMORY_CYCLES * work_rate(work, METRIC_GLOBAL_LOADS);
+    if (isnan(chain) || !(fmax(chain, memory) >= lives / 2))
+        return LIMITER_UNKNOWN;
+    return memory > chain ? LIMITER_MEMORY_LATENCY : LIMITER_DEPENDENCY;
+}
+
 static enum limiter blame_waits(struct launches *launches) {
     const double *wait = launches->wait;
     double load = load_of_unit(launches), chain = wait[WAIT_DEPENDENCY] + wait[WAIT_SHARED];
     if (isnan(chain))
-        return load >= TENSOR_NEAR_LIMIT ? blame_unit(launches) : LIMITER_UNKNOWN;
+        return load >= HALF_BUSY ? blame_unit(launches) : blame_latencies(launches);
     double longest = fmax(chain, fmax(wait[WAIT_MEMORY], wait[WAIT_BARRIER]));
-    if (wait[WAIT_OTHER] > longest && load >= QUEUED_FOR)
+    if ((wait[WAIT_OTHER] > longest && load >= QUEUED_FOR) || (load >= HALF_BUSY && longest < 0.5))
         return blame_unit(launches);
     if (longest == wait[WAIT_MEMORY]) {
         double local = value(launches, METRIC_LOCAL_READ) + value(launches, METRIC_LOCAL_WRITE);

@@ -20,8 +20,9 @@ static double rate_or_0(const struct work *work, enum metric_id total) {
     return fmax(work_rate(work, total), 0);
 }
 
-static double clock_hz(const struct work *work) {
-    return 1e9 * work_value(work, METRIC_SM_CLOCK);
+static double clock_hz(const struct work *work, const struct report_device *device) {
+    double ghz = work_value(work, METRIC_SM_CLOCK);
+    return ghz > 0 ? 1e9 * ghz : device->roof_clock_khz > 0 ? 1e3 * device->roof_clock_khz : NAN;
 }
 
 static double of_roof(const struct report_device *device, enum roof_kind roof, double per_second) {
@@ -63,13 +64,15 @@ static double global_requests(const struct work *work) {
 }
 
 static void load_memory(struct loads *loads, const struct work *work,
-                        const struct report_device *device, double sm_hz) {
+                        const struct report_device *device) {
+    double sm_hz = loads->sm_hz;
     double l2_bytes = l2_reads(work) + l2_writes(work);
     loads->busy[UNIT_DRAM] = of_roof(device, ROOF_DRAM, dram_reads(work) + dram_writes(work));
     loads->busy[UNIT_L2] = of_roof(device, ROOF_L2, l2_bytes);
     loads->busy[UNIT_SHARED] = rate(work, METRIC_SHARED_WAVEFRONTS) / sm_hz;
-    /* Shuffles take a pass too. */
-    loads->busy[UNIT_L1] = fmax(l1_passes(work), rate(work, METRIC_LSU_PIPE)) / sm_hz;
+    /* Shuffles take a pass too, but an access whose guard fails in every lane takes none. */
+    double idle = fmax(rate(work, METRIC_WARP_INSTRUCTIONS) - rate(work, METRIC_WORKING_WARPS), 0);
+    loads->busy[UNIT_L1] = fmax(l1_passes(work), rate(work, METRIC_LSU_PIPE) - idle) / sm_hz;
     if (isnan(l1_passes(work) / sm_hz))
         loads->busy[UNIT_L1] =
             fmax(loads->busy[UNIT_L1], of_roof(device, ROOF_L1, rate(work, METRIC_L1_BYTES)));
@@ -79,7 +82,8 @@ static void load_memory(struct loads *loads, const struct work *work,
 }
 
 static void load_pipes(struct loads *loads, const struct work *work,
-                       const struct report_device *device, double sm_hz) {
+                       const struct report_device *device) {
+    double sm_hz = loads->sm_hz;
     static const struct {
         enum gpu_unit unit;
         enum metric_id cycles;
@@ -108,10 +112,6 @@ static void load_pipes(struct loads *loads, const struct work *work,
     loads->busy[UNIT_TENSOR] = fmax(loads->busy[UNIT_TENSOR], of_roofs);
 }
 
-double loads_serial_atomics(const struct work *work) {
-    return rate(work, METRIC_ATOMIC_TURNS) * CYCLES_PER_TURN / clock_hz(work);
-}
-
 double loads_colliding_lanes(const struct work *work) {
     return rate(work, METRIC_ATOMIC_TURNS) / rate(work, METRIC_ATOMIC_REQUESTS);
 }
@@ -121,10 +121,13 @@ struct loads loads_of(const struct work *work, const struct report_device *devic
     struct loads loads = {.busiest = UNIT_COUNT};
     device = device ? device : &no_device;
     double sms = device->sm_count > 0 ? as_real(device->sm_count) : NAN, most = 0;
-    load_memory(&loads, work, device, sms * clock_hz(work));
-    load_pipes(&loads, work, device, sms * clock_hz(work));
+    loads.sm_hz = sms * clock_hz(work, device);
+    loads.serial_atomics =
+        rate(work, METRIC_ATOMIC_TURNS) * CYCLES_PER_TURN / clock_hz(work, device);
+    load_memory(&loads, work, device);
+    load_pipes(&loads, work, device);
     double lines = work_value(work, METRIC_UNIQUE_WRITE) / work->counted / LINE_BYTES;
-    loads.atomic_turns = loads_serial_atomics(work) / fmax(fmin(lines, sms * SLICES_PER_SM), 1);
+    loads.atomic_turns = loads.serial_atomics / fmax(fmin(lines, sms * SLICES_PER_SM), 1);
     for (enum gpu_unit unit = 0; unit < UNIT_COUNT; unit++) {
         if (loads.busy[unit] > most) {
             most = loads.busy[unit];

@@ -23,6 +23,8 @@ struct loads {
     double busy[UNIT_COUNT];
     double l2_requests;    /* L2's load, if a request takes as long as a whole line */
     double atomic_turns;   /* of the time: atomics taking turns at the lines that were written */
+    double serial_atomics; /* the same, were they all on one line */
+    double sm_hz;          /* the cycles of all SMs in a second */
     enum gpu_unit busiest; /* UNIT_COUNT if none is known to have worked */
 };
 
@@ -43,8 +45,5 @@ double loads_wasted(const struct work *work, enum waste waste, enum gpu_unit uni
 /* The mean lanes of a memory access, if guards or branches leave most of them out; else NaN. */
 double loads_sparse_lanes(const struct work *work);
 
-/* The mean lanes of an atomic that have one address, in global or in shared memory; or NaN. */
+/* The mean lanes of an atomic that have one address; or NaN. */
 double loads_colliding_lanes(const struct work *work);
-
-/* The share of the time that the atomics would take if all were on one line. */
-double loads_serial_atomics(const struct work *work);

@@ -45,7 +45,7 @@ const char *unit_title(enum gpu_unit unit) {
 
 const char *wait_title(enum wait_cause cause) {
     static const char *const titles[WAIT_COUNT] = {"global memory", "shared memory", "barriers",
-                                                   "earlier results", "a turn to issue"};
+                                                   "earlier results", "a turn or a queue"};
     return titles[cause];
 }
 
@@ -89,7 +89,7 @@ static struct sentences unit_load(const struct subject *subject) {
     if (unit == UNIT_L2 && busy(subject, UNIT_DRAM) > 1)
         return sentences_format("The data comes at %s of DRAM's rate, so L2 still holds it.",
                                 PERCENT(busy(subject, UNIT_DRAM)));
-    return sentences_format("The highest load is on %s: %s of the limit.", unit_title(unit),
+    return sentences_format("The load on %s is %s of the limit.", unit_title(unit),
                             PERCENT(busy(subject, unit)));
 }
 
@@ -150,6 +150,11 @@ static struct sentences waiting(const struct subject *subject, enum wait_cause c
         wait_share(work, ROLE_CONSUMER, WAIT_SHARED) > wait_share(work, ROLE_CONSUMER, cause))
         cause = WAIT_SHARED;
     enum gpu_unit unit = subject->bottleneck.loads.busiest;
+    if (isnan(wait_share(work, ROLE_CONSUMER, cause)))
+        return sentences_format("No unit is over %s busy. Waits were not measured, but the usual "
+                                "latency of %s would fill most of the warps' time.",
+                                PERCENT(fmax(busy(subject, unit), 0.01)),
+                                cause == WAIT_MEMORY ? "its loads" : "its instructions");
     return sentences_format("%s wait for %s for %s of their time, and no unit is over %s busy.",
                             value(subject, METRIC_PRODUCER_CYCLES) > 0 ? "Consumer warps" : "Warps",
                             wait_title(cause), PERCENT(wait_share(work, ROLE_CONSUMER, cause)),

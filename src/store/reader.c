@@ -81,6 +81,8 @@ static void load_roof(struct report *report, struct cursor *row) {
         return;
     device->roof[__builtin_ctzll(kind_bit)] = cursor_rate(row);
     device->busy |= cursor_number(row) > 0;
+    if (kind_bit == 1 << ROOF_FP32)
+        device->roof_clock_khz = cursor_number(row);
 }
 
 static void load_device_check(struct report *report, struct cursor *row) {
@@ -176,7 +178,7 @@ static const struct table_loader loaders[] = {
     {load_device, "SELECT id, uuid, name, compute_major, compute_minor, sm_count, sm_clock_khz,"
                   " memory_clock_khz, memory_bytes, l2_bytes, cuda_version, ordinal FROM devices"
                   " ORDER BY id"},
-    {load_roof, "SELECT device_id, name, per_second, busy FROM roofs"},
+    {load_roof, "SELECT device_id, name, per_second, busy, sm_clock_khz FROM roofs"},
     {load_device_check, "SELECT device_id, on_hardware, self_test FROM checks"},
     {load_attribute, "SELECT device_id, attribute, value FROM device_attributes"},
     {load_kernel, "SELECT id, code_hash, mangled_name FROM kernels ORDER BY id"},

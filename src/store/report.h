@@ -41,6 +41,8 @@ struct report_device {
     int64_t ordinal; /* CUDA's number, or else its place in the report */
     struct device_attributes attributes;
     double roof[ROOF_COUNT]; /* 0: not measured */
+    int64_t
+        roof_clock_khz; /* of the SMs, as measured with the fp32 roof; unknown unless positive */
     bool busy;
     const char *self_test;    /* NULL if the report does not say how counting was checked */
     bool checked_on_hardware; /* its architecture, against ncu */

@@ -1,4 +1,5 @@
-"""Reports of launches with every pass, made from tables of their figures on an H200."""
+"""Reports of launches with every pass, made from what `report --by launch --format csv` gave on an H200.
+The column `limiters` has the values of `limiter` that are right; they are model-labelled."""
 import csv
 
 from made_report import PASS_OF, ROOT, Report

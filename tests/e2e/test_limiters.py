@@ -65,7 +65,8 @@ CASES = {
     "conflicts above a stream": ("bank_conflicts", [("bank_conflicts", 78)], STREAM | conflicts(0.9, ways=32), {}),
     "conflicts hidden behind DRAM": ("dram", [], traffic(read=90 * MB) | conflicts(0.5, ways=32), {}),
     "shuffles": ("shared", [("shared_traffic", 33)], busy(issue=0.3) | {"lsu_warp_instructions": 0.9 * CYCLES}, {}),
-    "spills": ("spills", [("spills", 86)], {"local_read_bytes": 128 * 0.9 * CYCLES, "global_wavefronts": 0}, {}),
+    "spills": ("spills", [("spills", 78)],
+               busy(issue=0.45) | {"local_read_bytes": 128 * 0.9 * CYCLES, "global_wavefronts": 0}, {}),
 
     "index arithmetic": ("issue", [("instructions", 39)], STREAM | busy(issue=0.9, int=0.6), {}),
     "fp32, which also fills the issue slots": ("fp32", [], busy(issue=0.95, fp32=0.9) | FLOATS, {}),
@@ -83,7 +84,7 @@ CASES = {
     "waits for memory": ("memory_latency", [("memory_latency", 40)], STREAM | waits(memory=0.8), {}),
     "the same with few warps": ("memory_latency", [("low_occupancy", 76)], STREAM | waits(memory=0.8),
                                 {"dynamic_shared_bytes": 200_000}),
-    "a full queue looks like a wait": ("shared", [("shared_traffic", 42)],
+    "a full queue looks like a wait": ("shared", [("shared_traffic", 44)],
                                        conflicts(0.65, ways=1) | waits(memory=0.9), {}),
     "a chain": ("dependency", [("dependency", 35)], waits(dependency=0.3, shared=0.4), {}),
     "barriers, with issue slots two thirds full":
@@ -101,6 +102,13 @@ CASES = {
     "few blocks": ("small_grid", [("small_grid", 80)], waits(memory=0.9), {"grid_x": 20}),
     "short blocks": ("launch_rate", [("short_blocks", 76)], STREAM | {"resident_warp_cycles": 8 * CYCLES},
                      {"grid_x": 100_000}),
+    "no wait stands out, and issue slots are half full":
+        ("issue", [("instructions", 50)], busy(issue=0.55) | waits(memory=0.4, barrier=0.3), {}),
+    "a pipe just under the issue slots": ("issue", [("instructions", 50)], busy(issue=0.62, int=0.58) | waits(memory=0.55), {}),
+    "DRAM just under the issue slots": ("dram", [], busy(issue=0.7) | traffic(read=65 * MB), {}),
+    "L2 feeds tensor cores": ("tensor", [], busy(tensor=0.7) | {"l2_read_bytes": 225 * MB}, {}),
+    "unmeasured waits that loads explain": ("memory_latency", [("low_occupancy", 76)],
+                                            STREAM | {"resident_warp_cycles": 8 * CYCLES}, {"dynamic_shared_bytes": 200_000}),
     "no unit is busy, and the waits are unknown": (None, [], STREAM, {}),
 }
 
@@ -234,3 +242,10 @@ def test_absurd_figures_break_nothing(report):
     report.db.execute("UPDATE launches SET shape_id = NULL WHERE id % 2")
     for options in (["--all"], ["--all", "-k", "regex:k"], ["--by", "launch"], ["--format", "json"]):
         assert run(report.path, *options).returncode == 0
+
+
+def test_without_a_clock_of_its_own_a_launch_has_that_of_the_roofs(report):
+    launch(report, counts=busy(issue=0.9) | {"elapsed_cycles": None})
+    assert (report.csv()[0]["issue_load"], report.csv()[0]["limiter"]) == ("", "")
+    report.db.execute("UPDATE roofs SET sm_clock_khz = 1200000")
+    assert (report.csv()[0]["issue_load"], report.csv()[0]["limiter"]) == ("0.75", "issue")

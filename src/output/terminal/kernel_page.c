@@ -23,8 +23,7 @@ static void print_shape(struct page *page, const struct kernel_row *row) {
     const struct variant *typical = row->typical;
     const struct report_shape *shape = typical->shape;
     if (row->variants.count > 1)
-        page_print(page, "Its launches differ. What follows is for one like %s of the %s.",
-                   units_count(typical->batch.launches).text, units_count(row->timing.count).text);
+        page_print(page, "The figures below are those of a typical launch.");
     if (!shape)
         return;
     page_print(page, "A launch takes %s: grid %s, block %s, %s registers, %s of shared memory.",
@@ -54,9 +53,10 @@ static const char *how_load_was_got(const struct work *work, enum gpu_unit unit)
         return work->of[METRIC_L2_READ].present ? "modelled bytes, measured roof"
                                                 : "a lower bound: unique bytes, measured roof";
     bool is_memory = unit == UNIT_L1 || unit == UNIT_SHARED;
-    return work->of[is_memory ? METRIC_L1_PIPE_SHARE : METRIC_ISSUE_SHARE].present
-               ? "exact count, measured clock"
-               : "exact count, measured roof";
+    if (!work->of[is_memory ? METRIC_L1_WAVEFRONTS : METRIC_WARP_INSTRUCTIONS].present)
+        return "exact count, measured roof";
+    return work->of[METRIC_SM_CLOCK].present ? "exact count, measured clock"
+                                             : "exact count, the roofs' clock";
 }
 
 static void print_loads(struct page *page, const struct work *work, const struct loads *loads) {
@@ -171,6 +171,9 @@ static void print_memory(struct page *page, const struct work *work) {
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
         double hits =
             levels[i].hit_rate == METRIC_COUNT ? NAN : work_value(work, levels[i].hit_rate);
+        if (levels[i].hit_rate == METRIC_L1_HIT_RATE &&
+            work_value(work, METRIC_TMA_READ) > work_value(work, METRIC_L1_READ))
+            hits = NAN;
         if (!(work_total(work, levels[i].read) > 0 || work_total(work, levels[i].written) > 0))
             continue;
         table_add(&table, "%s", levels[i].title);
