@@ -11,7 +11,7 @@
           name = "cuprobe";
           src = self;
           nativeBuildInputs = [ pkgs.cmake pkgs.autoAddDriverRunpath ];
-          buildInputs = [ pkgs.sqlite pkgs.libiberty pkgs.xxHash pkgs.zstd pkgs.lz4 pkgs.elfutils pkgs.zlib ];
+          buildInputs = [ pkgs.sqlite pkgs.libiberty (pkgs.xxhash or pkgs.xxHash) pkgs.zstd pkgs.lz4 pkgs.elfutils pkgs.zlib ];
           # Nix keeps shared libraries at hand. A wrapper for patchelf would change the program's PATH too.
           cmakeFlags = [
             "-DSQLITE_ARCHIVE=${pkgs.lib.getLib pkgs.sqlite}/lib/libsqlite3.so"

@@ -128,6 +128,7 @@ const struct hooks agent_hooks = {
     .allocation_failed = on_allocation_failed,
     .freed = on_freed,
     .exported = memory_exported,
+    .attached = memory_attached,
     .imported = on_imported,
     .handle_seen = on_handle_seen,
     .enqueuing = on_enqueuing,

@@ -51,7 +51,7 @@ static bool can_read(const struct target *target, struct error *why_not) {
     struct gpu_trial trial;
     if (!target->cupti)
         return FAIL(why_not, "they need CUPTI, and this run uses events");
-    trial_of_gpu(target->cupti, true, &trial);
+    trial_of_gpu(0, target->cupti, true, &trial);
     *why_not = trial.launch.state != TRIAL_PASSED ? trial.launch.why
                : trial.counters.why.message[0]    ? trial.counters.why
                                                   : trial.trace.why;

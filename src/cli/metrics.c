@@ -24,8 +24,7 @@ static char *find_cupti(const char *chosen) {
         say("%s", error.message);
         return NULL;
     }
-    char *found =
-        cupti_find(&(struct cupti_request){chosen, "", list.devices, list.count}, &account);
+    char *found = cupti_find(&(struct cupti_request){chosen, "", list.devices, 1}, &account);
     if (!found)
         say("%s", account ? account : "out of memory");
     free(account);

@@ -28,12 +28,12 @@ static int find_cupti(const char *python) {
         cupti_find(&(struct cupti_request){NULL, python, list.devices, list.count}, &account);
     int status = cupti ? EXIT_SUCCESS : EXIT_FAILURE;
     char package[64];
-    cupti_package_for(list.devices, package, sizeof package);
+    cupti_package_for(list.devices, list.count, package, sizeof package);
     if (cupti)
         printf("\n%s", cupti);
     else
-        printf("found no usable CUPTI, NVIDIA's tracing library. Install one (python3 -m pip "
-               "install %s), or name its folder in " SETTING_CUPTI_PATH,
+        printf("found no usable CUPTI, NVIDIA's tracing library. Install one (" CUPTI_INSTALL
+               " %s), or name its folder in " SETTING_CUPTI_PATH,
                package);
     free(account);
     free(cupti);

@@ -78,7 +78,7 @@ static bool count(struct profiling *profiling, struct replay_streams *streams) {
         return false;
     }
     say("running the program again, with its output hidden, to count FLOPs and bytes");
-    struct run counted = {0};
+    struct run counted = {.slow_kernels = recording->slow_kernels};
     struct error error;
     replay_streams_begin(streams, &counted);
     bool ran = recording_count(recording, &counted, &profiling->target, &error);

@@ -6,7 +6,9 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char driver_library[] = "libcuda.so.1";
 
@@ -33,8 +35,22 @@ static void *open_in(const char *folder, const char *name) {
     return library;
 }
 
+/* On WSL, libcuda.so.1 only leads to this one, beside which the rest of the driver lies. */
+static int find_inner_driver(struct dl_phdr_info *object, size_t size, void *folder) {
+    (void)size;
+    const char *slash = strrchr(object->dlpi_name, '/');
+    if (!slash || strcmp(slash, "/libcuda.so.1.1") != 0)
+        return 0;
+    snprintf(folder, PATH_MAX, "%.*s", (int)(slash - object->dlpi_name), object->dlpi_name);
+    return 1;
+}
+
 void *driver_open_library(const char *name, struct error *error) {
+    char inner_folder[PATH_MAX];
     void *library = chosen_folder[0] ? open_in(chosen_folder, name) : NULL;
+    if (!library && strcmp(name, driver_library) != 0 &&
+        dl_iterate_phdr(find_inner_driver, inner_folder))
+        library = open_in(inner_folder, name);
     if (!library && !(library = dlopen(name, RTLD_NOW | RTLD_LOCAL)))
         error_format(error, "%s", dlerror());
     for (const char *const *folder = driver_hidden_folders; !library && *folder; folder++)

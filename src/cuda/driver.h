@@ -98,8 +98,12 @@ struct cu_fill {
     X(CU_LAUNCH_FAILED, 719, CUDA_ERROR_LAUNCH_FAILED)                                             \
     X(CU_CAPTURE_INVALIDATED, 901, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)                          \
     X(CU_CAPTURE_UNJOINED, 904, CUDA_ERROR_STREAM_CAPTURE_UNJOINED)                                \
+    X(CU_CAPTURE_IMPLICIT, 906, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)                                \
     X(CU_DEVICE_SM_CLOCK, 13, CU_DEVICE_ATTRIBUTE_CLOCK_RATE)                                      \
     X(CU_DEVICE_SM_COUNT, 16, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)                            \
+    X(CU_DEVICE_HAS_WATCHDOG, 17, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)                         \
+    X(CU_DEVICE_SHARES_MANAGED, 89, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)                 \
+    X(CU_ATTACHED_TO_HOST, 2, CU_MEM_ATTACH_HOST)                                                  \
     X(CU_DEVICE_MEMORY_CLOCK, 36, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)                           \
     X(CU_DEVICE_MEMORY_BUS, 37, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)                       \
     X(CU_DEVICE_L2_BYTES, 38, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)                                   \
@@ -283,7 +287,7 @@ extern const char *const driver_hidden_folders[];
 /* From now on, this process and its forks try the driver in `folder` first. */
 void driver_choose_folder(const char *folder);
 
-/* One of the driver's libraries: the chosen one, the loader's, or one of a hidden folder. */
+/* One of the driver's libraries: the chosen one, WSL's, the loader's, or one of a hidden folder. */
 void *driver_open_library(const char *name, struct error *error);
 
 /* Opens libcuda.so.1 for good and makes no call into it. */

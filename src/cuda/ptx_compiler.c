@@ -35,6 +35,12 @@ static bool open_compiler(struct compiler *compiler, struct error *error) {
            symbols_bind(library, library_name, symbols, COUNT_OF(symbols), compiler, error);
 }
 
+bool ptx_compiler_is_there(void) {
+    struct compiler compiler;
+    struct error error;
+    return open_compiler(&compiler, &error);
+}
+
 /* PTX for sm_90a or sm_100f compiles only for such a target. */
 static const char *variant_of(const char *ptx) {
     const char *target = strstr(ptx, "\n.target");

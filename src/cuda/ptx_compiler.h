@@ -6,3 +6,7 @@
 /* For the current context's GPU, which is `sm`. The cubin is for the caller to free. */
 void *ptx_compile(const struct driver *driver, const char *ptx, unsigned sm, size_t *size,
                   struct error *error);
+
+/* Otherwise PTX goes through the linker, which leaves the functions of a kernel as separate code.
+ */
+bool ptx_compiler_is_there(void);

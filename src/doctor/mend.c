@@ -208,7 +208,7 @@ bool mend_apply(struct machine_view *machine, const struct mend *mend, struct er
         return FAIL(error, "patchelf is not on the PATH. Get it with %s",
                     facts_yes(&machine->facts, FACT_NIXOS)
                         ? "`nix-shell -p patchelf`"
-                        : "your package manager, or with `python3 -m pip install patchelf`");
+                        : "your package manager, or with `pipx install patchelf`");
     if (!write_copy(mend, draft, error))
         return false;
     bool done = patch(root, mend, patchelf, draft, error) && swap_in(mend, draft, error);

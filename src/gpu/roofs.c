@@ -41,6 +41,12 @@ static bool measure_in_child(const void *device, void *roofs, struct error *erro
     return measuring_find_roofs(device, roofs, error);
 }
 
+/* Where others hold the GPU's memory, Windows lets an allocation succeed on the host. */
+static bool seems_displaced(const struct device *device, const struct roofs *roofs) {
+    double peak = 2e3 * device->memory_clock_khz * device->memory_bus_bits / 8;
+    return roofs->roof[ROOF_DRAM].per_second < peak / 2;
+}
+
 bool roofs_measure(const struct device *device, struct roofs *roofs, struct error *error) {
     if (!child_run("measuring the roofs", measure_in_child, device, roofs, sizeof *roofs,
                    MEASURE_LIMIT_SECONDS, error))
@@ -48,6 +54,7 @@ bool roofs_measure(const struct device *device, struct roofs *roofs, struct erro
     struct release release = release_find();
     snprintf(roofs->driver, sizeof roofs->driver, "%s", release.text);
     roofs->measured_at = time(NULL);
+    roofs->busy |= seems_displaced(device, roofs);
     roof_cache_write(device, revision_for(device), roofs);
     return true;
 }

@@ -23,6 +23,7 @@ enum {
 extern const char greet_ptx[];
 
 struct request {
+    int ordinal;
     const char *cupti;
     bool ask_for_counters;
 };
@@ -118,7 +119,7 @@ void trial_of_driver(bool all_gpus, struct driver_trial *result) {
     blame(&result->start, &death);
 }
 
-static bool launch(struct bench *bench, struct trial *trial) {
+static bool launch(struct bench *bench, int ordinal, struct trial *trial) {
     const struct driver *driver = &bench->driver;
     cu_module module;
     cu_function function;
@@ -126,7 +127,7 @@ static bool launch(struct bench *bench, struct trial *trial) {
     uint32_t word = GREETING, echo = 0;
     void *arguments[] = {&answer, &word};
     return DRIVER_STEP(driver, trial, cuInit, 0) &&
-           DRIVER_STEP(driver, trial, cuDeviceGet, &bench->device, 0) &&
+           DRIVER_STEP(driver, trial, cuDeviceGet, &bench->device, ordinal) &&
            DRIVER_STEP(driver, trial, cuDevicePrimaryCtxRetain, &bench->context, bench->device) &&
            DRIVER_STEP(driver, trial, cuCtxSetCurrent, bench->context) &&
            DRIVER_STEP(driver, trial, cuModuleLoadData, &module, greet_ptx) &&
@@ -268,7 +269,8 @@ static bool try_gpu(const void *input, void *output, struct error *error) {
     loading.has_thread = request->cupti && request->ask_for_counters &&
                          !pthread_create(&loading.thread, NULL, load_profiler, &loading);
     uint64_t start_ns = begin(&result->launch);
-    if (!end(&result->launch, start_ns, launch(&bench, &result->launch)) || !request->cupti)
+    if (!end(&result->launch, start_ns, launch(&bench, request->ordinal, &result->launch)) ||
+        !request->cupti)
         return true;
     start_ns = clock_now_ns();
     end(&result->trace, start_ns, finish_tracing(&bench, &result->trace));
@@ -291,12 +293,12 @@ static void try_gpu_in_child(const struct request *request, struct gpu_trial *re
     blame(&result->counters, &death);
 }
 
-void trial_of_gpu(const char *cupti, bool ask_for_counters, struct gpu_trial *result) {
-    try_gpu_in_child(&(struct request){cupti, ask_for_counters}, result);
+void trial_of_gpu(int ordinal, const char *cupti, bool ask_for_counters, struct gpu_trial *result) {
+    try_gpu_in_child(&(struct request){ordinal, cupti, ask_for_counters}, result);
     if (!cupti || result->launch.state == TRIAL_PASSED)
         return;
     struct gpu_trial alone;
-    try_gpu_in_child(&(struct request){0}, &alone);
+    try_gpu_in_child(&(struct request){ordinal}, &alone);
     if (alone.launch.state != TRIAL_PASSED)
         result->trace = (struct trial){0};
     else if (!result->trace.why.message[0])

@@ -31,7 +31,7 @@ struct gpu_trial {
 };
 
 /*
- * On GPU 0. The three share one context, which costs more than all else. `cupti` is a path, or
+ * The three share one context, which costs more than all else. `cupti` is a path, or
  * NULL to try the launch alone. A launch that fails beside CUPTI is tried again without it.
  */
-void trial_of_gpu(const char *cupti, bool ask_for_counters, struct gpu_trial *result);
+void trial_of_gpu(int ordinal, const char *cupti, bool ask_for_counters, struct gpu_trial *result);

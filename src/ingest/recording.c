@@ -2,10 +2,12 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "spool/settings.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     MOST_NOTES = 32
@@ -62,6 +64,16 @@ void recording_add_readings(struct recording *recording, store_id launch, const 
     reason = reason ? reason : "its readings were damaged";
     recording_note_launch(recording, hash_text(reason),
                           "has no hardware counters:", "have no hardware counters:", reason);
+}
+
+void recording_note_time(struct recording *recording, const char *kernel, uint64_t time_ns) {
+    char word[32], *list = recording->slow_kernels;
+    if (!kernel || time_ns <= settings_longest_watched_ns() || !strcmp(list, ALL_KERNELS_ARE_SLOW))
+        return;
+    snprintf(word, sizeof word, SLOW_KERNEL_FORMAT, hash_text(kernel));
+    size_t used = strlen(list), room = sizeof recording->slow_kernels - used;
+    if (!strstr(list, word) && (size_t)snprintf(list + used, room, "%s", word) >= room)
+        snprintf(list, sizeof recording->slow_kernels, ALL_KERNELS_ARE_SLOW);
 }
 
 void recording_free(struct recording *recording) {

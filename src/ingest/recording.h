@@ -45,6 +45,7 @@ struct recording {
     VEC(store_id) hardware_metrics; /* in the order of the readings */
     uint64_t verified, unverified;  /* replays whose copies wrote what the originals did, or not */
     seen_run timed, counted;
+    char slow_kernels[4096]; /* SETTING_SLOW_KERNELS */
     struct pool pool;
     struct source_files files;
     struct debug_info debug_info;
@@ -65,6 +66,9 @@ void recording_give_notes(struct recording *recording);
 /* `values` has `size` bytes of doubles, or is NULL for want of them for this `reason`. */
 void recording_add_readings(struct recording *recording, store_id launch, const void *values,
                             size_t size, const char *reason);
+
+/* Of a launch in the first of two runs. */
+void recording_note_time(struct recording *recording, const char *kernel, uint64_t time_ns);
 
 /* Leaves the store to its owner. */
 void recording_free(struct recording *recording);

@@ -243,6 +243,9 @@ static void store_joined(void *context, const struct spool_launch *launch,
         failures_suspect(&process->failures, launch);
     if (recording->counting == COUNTING_NONE)
         return;
+    if (run && recording->counting == COUNTING_IN_TWO_RUNS)
+        recording_note_time(recording, spool_text(process->feed.reader, run->name),
+                            row.span.time_ns);
     if (!launch)
         store_set_launch_refusal(process->store, id, why_unseen(process, run));
     else if (recording->counting == COUNTING_IN_TWO_RUNS)

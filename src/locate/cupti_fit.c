@@ -56,12 +56,15 @@ static bool fits_device(struct cupti_release release, const struct device *devic
 bool cupti_fits(struct cupti_release release, const struct device *devices, size_t count,
                 struct error *why_not) {
     for (size_t i = 0; i < count; i++)
-        if (fits_device(release, &devices[i], why_not))
-            return true;
-    return false;
+        if (!fits_device(release, &devices[i], why_not))
+            return false;
+    return true;
 }
 
-void cupti_package_for(const struct device *device, char *package, size_t size) {
+void cupti_package_for(const struct device *devices, size_t count, char *package, size_t size) {
+    const struct device *device = devices;
+    for (size_t i = 1; i < count; i++)
+        device = sm_of(&devices[i]) < sm_of(device) ? &devices[i] : device;
     uint32_t major = device->cuda_version / 1000;
     if (major >= 13 && sm_of(device) >= FIRST_SM_OF_13)
         snprintf(package, size, "'nvidia-cuda-cupti==%u.*'", major);

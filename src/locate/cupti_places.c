@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/script.h"
+#include "locate/cupti_fit.h"
 #include "locate/executable.h"
 #include "locate/python_env.h"
 #include "locate/run_path.h"
@@ -76,6 +77,7 @@ const struct cupti_place cupti_places[] = {
     {"VIRTUAL_ENV", variable, "VIRTUAL_ENV", in_prefix},
     {"PYTHONPATH", variable, "PYTHONPATH", in_site},
     {"the user's Python packages", below_home, ".local", in_prefix},
+    {"the folder that cuprobe advises", below_home, CUPTI_HOME_FOLDER, in_site},
     {"LD_LIBRARY_PATH", variable, "LD_LIBRARY_PATH", root_itself},
     {"CONDA_PREFIX", variable, "CONDA_PREFIX", in_toolkit},
     {"CUDA_HOME", variable, "CUDA_HOME", in_toolkit},

@@ -114,9 +114,9 @@ char *cupti_find(const struct cupti_request *request, char **account) {
     else
         for (const struct cupti_place *place = cupti_places; place->name && !search.found; place++)
             try_place(&search, place);
-    cupti_package_for(&request->devices[0], package, sizeof package);
+    cupti_package_for(request->devices, request->device_count, package, sizeof package);
     fprintf(search.account,
-            "\n  To get one for this driver and GPU: python3 -m pip install %s"
+            "\n  To get one for this driver and GPU: " CUPTI_INSTALL " %s"
             "\n  To use one that lies elsewhere: --cupti FILE",
             package);
     fclose(search.account);

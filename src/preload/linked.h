@@ -65,5 +65,8 @@
     WITH_PTSZ(X, cuStreamBatchMemOp_v2) WITH_PTSZ(X, cuEventRecord)                                \
     WITH_PTSZ(X, cuEventRecordWithFlags) WITH_PTSZ(X, cuSignalExternalSemaphoresAsync)             \
     WITH_PTSZ(X, cuWaitExternalSemaphoresAsync) WITH_PTSZ(X, cuGraphicsMapResources)               \
-    WITH_PTSZ(X, cuGraphicsUnmapResources) WITH_PTSZ(X, cuLaunchHostFunc_v2)
+    WITH_PTSZ(X, cuGraphicsUnmapResources) WITH_PTSZ(X, cuLaunchHostFunc_v2)                       \
+    WITH_PTSZ(X, cuStreamBeginRecaptureToGraph) WITH_PTSZ(X, cuStreamBeginCaptureToCig)            \
+    WITH_PTSZ(X, cuStreamEndCaptureToCig) WITH_PTSZ(X, cuMemcpyWithAttributesAsync)                \
+    WITH_PTSZ(X, cuMemcpy3DWithAttributesAsync)
 /* clang-format on */

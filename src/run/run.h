@@ -32,9 +32,10 @@ struct target {
 };
 
 struct run {
-    const char *name; /* RUN_NAMED_TRACE or one of its kin */
-    int input;        /* a descriptor to be the program's stdin, or -1 */
-    int output;       /* one to be its stdout and stderr, or -1 */
+    const char *name;         /* RUN_NAMED_TRACE or one of its kin */
+    int input;                /* a descriptor to be the program's stdin, or -1 */
+    int output;               /* one to be its stdout and stderr, or -1 */
+    const char *slow_kernels; /* a setting for the agent, or NULL */
     struct spool_sink sink;
     uint64_t limit_ns;         /* after which the program is killed; 0: none */
     uint64_t silence_limit_ns; /* the same, from its last record */

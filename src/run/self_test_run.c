@@ -174,6 +174,11 @@ enum self_test_state self_test_run_once(const struct target *target, const struc
     }
     enum self_test_state state =
         run_program(&run, &own, cause) ? judge(&run, &watcher, device, cause) : SELF_TEST_NOT_RUN;
+    /* That says nothing against the GPU, and must not be remembered. */
+    if (state == SELF_TEST_FAILED && !strcmp(watcher.problem.message, PROBLEM_NO_PTX_COMPILER)) {
+        state = SELF_TEST_NOT_RUN;
+        *cause = watcher.problem;
+    }
     close(run.output);
     VEC_FREE(&watcher.outcomes);
     return state;

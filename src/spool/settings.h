@@ -1,6 +1,9 @@
 /* The environment through which the CLI instructs the agent. Child processes inherit it. */
 #pragma once
 
+#include <inttypes.h>
+#include <stdlib.h>
+
 /* The folder in which each process writes its own NAME.spool. Unset, the agent does nothing. */
 #define SETTING_SPOOL "CUPROBE_AGENT_SPOOL"
 #define SPOOL_SUFFIX ".spool"
@@ -67,6 +70,8 @@ enum window_state {
 /* The architectures whose kernels may be rewritten, each in this format. Unset: all may be. */
 #define SETTING_TRUSTED_ARCHS "CUPROBE_AGENT_TRUSTED_ARCHS"
 #define TRUSTED_ARCH_FORMAT "sm_%d,"
+#define PROBLEM_NO_PTX_COMPILER                                                                    \
+    "the driver's PTX compiler was not found, so functions that PTX calls may go uncounted"
 #define REFUSAL_ARCH "counting does not support this GPU's architecture"
 #define REFUSAL_SELF_TEST "this GPU did not pass the self-test of counting"
 
@@ -78,6 +83,22 @@ enum window_state {
 
 /* For users and tests: how many milliseconds may go to counting known kinds of launch again. */
 #define SETTING_RESAMPLE_MS "CUPROBE_RESAMPLE_MS"
+
+/* For users and tests: how many milliseconds a copy may be expected to take under a watchdog. */
+#define SETTING_WATCHDOG_MS "CUPROBE_WATCHDOG_MS"
+
+/* The longest original whose copies may then run. */
+static inline uint64_t settings_longest_watched_ns(void) {
+    const uint64_t default_ms = 1000, worst_slowdown = 25;
+    const char *text = getenv(SETTING_WATCHDOG_MS);
+    long ms = text ? strtol(text, NULL, 10) : 0;
+    return (ms > 0 && ms <= INT32_MAX ? (uint64_t)ms : default_ms) * 1000000 / worst_slowdown;
+}
+
+/* For RUN_NAMED_COUNT: the hashes of the names of the kernels that took longer in the first run. */
+#define SETTING_SLOW_KERNELS "CUPROBE_AGENT_SLOW_KERNELS"
+#define SLOW_KERNEL_FORMAT "%016" PRIx64 ","
+#define ALL_KERNELS_ARE_SLOW "all"
 
 /* For tests: set, every copy borrows its kernel's registers, as few need to. */
 #define SETTING_BORROW "CUPROBE_BORROW_REGISTERS"

@@ -119,3 +119,23 @@ def test_a_wrapper_of_nvcc_leads_to_its_toolkit(machine):
     machine.install_script("bin/nvcc", f'#!/bin/sh\nexec {machine.install_script("toolkit/bin/nvcc", "")} "$@"\n')
     library = machine.install_cupti("toolkit/lib64")
     assert library_in_use(machine) == str(library)
+
+
+def test_mixed_gpus_get_a_cupti_that_suits_all_or_else_events(machine):
+    newer = machine.install_cupti("a")
+    machine.env |= {"FAKE_CUDA_GPUS": "2", "FAKE_CUDA_SM": "86,61",
+                    "CUPROBE_CUPTI_PATH": f"{newer.parent}:{machine.root}/version-12.8"}
+    assert "nvidia-cuda-cupti-cu12" in machine.trace("gpu 1 launch sync").stderr
+    assert machine.report.of_launches("time_ns") == [2000]
+    assert library_in_use(machine, "--backend", "cupti") == str(newer)
+    older = machine.install_cupti("version-12.8", "libcupti.so.12")
+    assert "failed a trial" in machine.trace("launch", env={"FAKE_CUPTI_FAULT": "fault-second-gpu",
+                                                            "XDG_CACHE_HOME": str(machine.root / "other")}).stderr
+    assert library_in_use(machine, script="gpu 1 launch sync") == str(older)
+
+
+def test_the_advised_install_has_a_target_and_is_found(machine):
+    """A Python that the system manages refuses any other."""
+    target = machine.trace("launch").stderr.partition("pip install --target ~/")[2].split()[0]
+    library = machine.install_cupti(f"home/{target}/nvidia/cu13/lib")
+    assert library_in_use(machine) == str(library)

@@ -85,3 +85,11 @@ def test_what_cannot_be_counted_is_timed_and_explained(machine, run, old, new, r
 
 def test_a_misspelt_source_is_refused(machine):
     assert "--count-from" in machine.count("print ran", "--count-from", "cubin", status=2).stderr
+
+
+def test_code_that_the_driver_makes_anew_is_counted_from_ptx_or_names_its_target(machine, run):
+    family = {"FAKE_CUDA_SM": "121", "FAKE_CUBIN_SM": "120"}
+    run(f"{twin('add')} launch checksum", env=family)
+    assert machine.report.of_launches("fadd", "gaps") == [(32, "from_ptx")]
+    machine.count_twice("kernel blind k launch sync", env=family | {"FAKE_CUDA_IGNORES_SWAP": "1"})
+    assert "rebuild it with -arch=sm_121" in machine.report.of_launches("reason")[0]

@@ -116,3 +116,8 @@ def test_a_tuner_meets_no_pause_between_a_warm_up_and_its_timed_launch(machine, 
 def test_a_limit_on_file_sizes_costs_neither_the_program_nor_records(machine, command):
     getattr(machine, command)("launch sync limit-files 512 repeat 200 { launch } sync", *machine.counting)
     assert machine.report.of_launches("time_ns") == [2000] * 201
+
+
+def test_a_capture_that_a_newer_call_begins_is_not_broken(machine, run):
+    run("stream 1 begin-capture-by recapture launch end-capture replay checksum")
+    run("stream 1 begin-capture-by unseen launch end-capture replay checksum", "--backend", "cupti")

@@ -22,3 +22,8 @@ def test_both_see_all(machine, load, command, start):
 def test_with_events_both_see_all(machine, load):
     result = machine.trace(f"{load} launch sync {WATCHED} launch sync", "--backend", "events")
     assert result.stdout == SAW and machine.report.of_launches("time_ns") == [2000] * 5
+
+
+def test_a_rival_on_the_later_calls_sees_all(machine, load):
+    result = machine.trace(f"{load} launch sync {WATCHED.replace('rival_start', 'rival_start_later')} launch sync")
+    assert result.stdout == SAW and machine.report.of_launches("time_ns") == [2000] * 5

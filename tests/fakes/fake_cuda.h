@@ -23,6 +23,9 @@ struct fake_observer {
     X(cuGetProcAddress_v2,                                                                         \
       (const char *name, void **function, int version, uint64_t flags, int *outcome))              \
     X(cuMemAllocManaged, (cu_address * address, size_t bytes, unsigned flags))                     \
+    X(cuStreamAttachMemAsync,                                                                      \
+      (cu_stream stream, cu_address address, size_t bytes, unsigned flags))                        \
+    X(cuStreamBeginRecaptureToGraph, (cu_stream stream, int mode))                                 \
     X(cuIpcGetMemHandle, (void *handle, cu_address address))                                       \
     X(cuMemCreate, (cu_address * handle, size_t bytes, const int *properties))                     \
     X(cuMemMap, (cu_address address, size_t bytes, size_t offset, cu_address handle))              \
@@ -37,6 +40,13 @@ struct fake_observer {
     X(cuGraphExecKernelNodeSetParams_v2,                                                           \
       (cu_graph_exec exec, cu_graph_node node, const struct cu_kernel_node *kernel))               \
     X(cuGraphNodeSetEnabled, (cu_graph_exec exec, cu_graph_node node, unsigned enabled))
+
+#define LATER_CUPTI_FUNCTIONS                                                                      \
+    cupti_result cuptiSubscribe_v2(cupti_subscriber *handle, cupti_callback *callback, void *user, \
+                                   void *names);                                                   \
+    cupti_result cuptiActivityRegisterCallbacks_v2(cupti_subscriber handle, void *request,         \
+                                                   void *give_back);                               \
+    cupti_result cuptiActivityEnable_v2(cupti_subscriber handle, uint32_t kind, void *config);
 
 #define FAKE_FOREVER UINT64_MAX
 
@@ -58,6 +68,12 @@ uint32_t fake_stream_id(cu_stream stream);
 void fake_runtime_enter(const char *name);
 cu_result fake_runtime_exit(cu_result result);
 
+/* A cubin to be freed, or NULL. */
+void *fake_cuda_compile(const char *ptx, size_t *size);
+/* As a call would that is newer than cuprobe. */
+cu_result fake_cuda_begin_capture_unseen(cu_stream stream);
+unsigned fake_cuda_sm(cu_device device);
+
 /* How long this thread's next launch takes. */
 void fake_cuda_next_launch_takes(uint64_t ns);
 
@@ -66,6 +82,10 @@ void fake_cuda_next_launch_takes(uint64_t ns);
 static inline long long fake_setting(const char *name, long long otherwise) {
     const char *text = getenv(name);
     return text ? strtoll(text, NULL, 0) : otherwise;
+}
+
+static inline bool fake_is_wsl(void) {
+    return getenv("FAKE_CUDA_WSL");
 }
 
 /* GPU times are on CUPTI's clock, which is not the spool's. */

@@ -9,6 +9,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct allocations table;
 static struct map exposed_handles;
+static _Atomic bool has_attachments;
 
 const struct allocations *memory_lock(void) {
     pthread_mutex_lock(&lock);
@@ -107,4 +108,12 @@ void memory_context_ending(cu_context context) {
     memory_lock();
     allocations_remove_owner(&table, context);
     memory_unlock();
+}
+
+void memory_attached(void) {
+    has_attachments = true;
+}
+
+bool memory_has_attachments(void) {
+    return has_attachments;
 }

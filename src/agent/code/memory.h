@@ -18,3 +18,7 @@ void memory_examine(void);
 /* Make no driver call between these two. */
 const struct allocations *memory_lock(void);
 void memory_unlock(void);
+
+/* The program has attached some managed memory to a stream, or to the host. */
+void memory_attached(void);
+bool memory_has_attachments(void);

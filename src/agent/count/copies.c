@@ -76,9 +76,9 @@ static bool survey_kernel(struct kernel_copy *copy, struct error *error) {
         return FAIL(
             error,
             "several modules have its code, and the driver does not say whose variables it uses");
-    if (may_be_regenerated(kernel) && reaches_variable(copy, false))
-        return FAIL(
-            error, "it uses __device__ variables, and was compiled for another GPU of this family");
+    copy->regenerated_for = may_be_regenerated(kernel) ? sm : 0;
+    if (copy->regenerated_for && reaches_variable(copy, false))
+        return FAIL(error, "it uses __device__ variables, and " ADVICE_REBUILD, sm);
     guess_reach(copy);
     copy->uses_managed_variable = reaches_variable(copy, true);
     copy_sites_open(&copy->sites, kernel);
@@ -104,7 +104,7 @@ static bool is_better_from_ptx(const struct kernel_copy *copy) {
     const struct known_kernel *kernel = copy->kernel;
     return !session.shuns_ptx && !kernel->unknown_because && !kernel_waits_for_ranks(kernel) &&
            (copy->passes[WORK_PASS].refused || copy->survey.calls_functions ||
-            may_be_regenerated(kernel));
+            copy->regenerated_for);
 }
 
 /* Returns one of the two, and frees the other. */

@@ -44,6 +44,7 @@ struct kernel_copy {
     struct copy_sites sites;
     struct allocations variables; /* of its module, that it may write */
     enum reach_guess reads, writes;
+    unsigned regenerated_for; /* the GPU's architecture, if the driver may drop the probes; or 0 */
     bool uses_managed_variable, was_replayed;
     bool has_left_private_memory; /* through a pointer that its arguments did not show */
     /* Of the last launch, whose paths the next will often take too. */
@@ -54,6 +55,8 @@ struct kernel_copy {
 static inline bool kernel_copy_is_of_ptx(const struct kernel_copy *copy) {
     return copy->ptx.module;
 }
+
+#define ADVICE_REBUILD "it was compiled for another GPU of this family; rebuild it with -arch=sm_%u"
 
 /* Plans the copies. Makes no call that waits. NULL only if memory runs out. */
 struct kernel_copy *kernel_copy_new(struct known_kernel *kernel);

@@ -150,6 +150,8 @@ bool flight_record(struct flight *flight, const struct workspace *workspace) {
     struct spool_counts outcome = {0};
     struct error error = {"out of memory"};
     uint64_t *totals = copy_totals(plan, result, flight->threads, &error);
+    if (!result->cells[ENTRY_SLOT] && flight->copy->regenerated_for)
+        error_format(&error, ADVICE_REBUILD, flight->copy->regenerated_for);
     if (totals)
         outcome.counts = tally_launch(plan, totals);
     if (totals && flight->pass == WORK_PASS)

@@ -105,7 +105,10 @@ const struct loaded_copy *station_load(struct station *station, struct kernel_co
 }
 
 bool station_admits(const struct submission *work, struct error *why) {
-    if (capture_is_open())
+    int status = CU_NOT_CAPTURING; /* a capture may begin with a call that is newer than cuprobe */
+    if (capture_is_open() ||
+        session.driver.cuStreamIsCapturing(work->stream, &status) == CU_CAPTURE_IMPLICIT ||
+        status != CU_NOT_CAPTURING)
         return FAIL(why, REFUSAL_CAPTURE);
     cu_context context = work->context;
     return !session.driver.cuStreamGetCtx ||

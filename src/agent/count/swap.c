@@ -1,5 +1,6 @@
 #include "agent/count/swap.h"
 
+#include "agent/count/watchdog.h"
 #include "agent/process/own_calls.h"
 #include "base/debug.h"
 
@@ -9,7 +10,7 @@ static bool swap_in_copy(struct station *station, struct step *step, struct hook
     struct kernel_copy *copy = station_plan(station, step->kernel, why);
     if (copy && survey_bars_standing_in(&copy->survey))
         return FAIL(why, "%s", survey_bars_standing_in(&copy->survey));
-    if (!copy || !station_admits(&work, why) ||
+    if (!copy || !station_admits(&work, why) || !watchdog_admits_again(&work, why) ||
         !flight_land(&station->flight, &station->workspace, why))
         return false;
     const struct loaded_copy *loaded = station_load(station, copy, WORK_PASS, launch, why);

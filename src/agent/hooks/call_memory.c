@@ -33,6 +33,13 @@ void memory_call_enter(const struct watched_call *call) {
     case CALL_UNMAP:
         hooks->freed(range->address, range->size);
         break;
+    case CALL_ALLOCATE_MANAGED:
+        if ((unsigned)words[2] == CU_ATTACHED_TO_HOST)
+            hooks->attached();
+        break;
+    case CALL_ATTACH:
+        hooks->attached();
+        break;
     case CALL_EXPORT:
         hooks->exported(words[call->meaning->subject]);
         break;

@@ -55,6 +55,7 @@ static const struct {
     {"cuMemHostAlloc", CALL_ALLOCATE_HOST},
     {"cuMemHostAlloc_v2", CALL_ALLOCATE_HOST},
     {"cuMemAllocPitch_v2", CALL_ALLOCATE_ROWS},
+    {"cuStreamAttachMemAsync", CALL_ATTACH},
     {"cuMemMap", CALL_MAP},
     {"cuMemHostRegister", CALL_REGISTER_HOST},
     {"cuMemHostRegister_v2", CALL_REGISTER_HOST},

@@ -76,6 +76,7 @@ struct hooks {
     /* Others are about to get access to this memory; or the program has got access to theirs. */
     void (*exported)(uint64_t address);
     void (*imported)(cu_context context, uint64_t address);
+    void (*attached)(void); /* managed memory, to a stream or to the host */
     /* Whether others can reach the memory behind a handle for cuMemMap. */
     void (*handle_seen)(uint64_t handle, bool is_exposed);
 

@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/vec.h"
 #include "cuda/ptx_compiler.h"
+#include "spool/settings.h"
 
 #include <elf.h>
 #include <pthread.h>
@@ -208,6 +209,9 @@ static struct loaded_code *source_behind(cu_function handle, cu_module module) {
 
 /* The driver does not show what it has compiled, so it is asked to compile the same again. */
 static bool compile(struct unpacked_code *code, unsigned sm, struct error *error) {
+    static atomic_bool has_looked;
+    if (!atomic_exchange(&has_looked, true) && !ptx_compiler_is_there())
+        session_problem(PROBLEM_NO_PTX_COMPILER, false);
     uint8_t *ptx = code->bytes;
     code->bytes = ptx_compile(&session.driver, (const char *)ptx, sm, &code->size, error);
     free(ptx);

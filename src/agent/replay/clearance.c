@@ -1,5 +1,6 @@
 #include "agent/replay/clearance.h"
 
+#include "agent/code/memory.h"
 #include "agent/process/session.h"
 
 #define OBSTACLE_EXPOSED "it writes memory that the host or another process can see"
@@ -51,6 +52,20 @@ static bool is_sure_to_be_undone(const struct submission *work, const struct tra
            !reach->has_strange_pointer;
 }
 
+/* Where host and GPU cannot share managed memory, as on WSL, only its own stream may touch it. */
+static bool admits_managed_memory(struct error *why) {
+    static atomic_bool has_warned;
+    if (driver_current_attribute(&session.driver, CU_DEVICE_SHARES_MANAGED))
+        return true;
+    if (!atomic_exchange(&has_warned, true))
+        session_problem(
+            "managed memory does not move on demand on this system, and may stay on the "
+            "host. A kernel that uses it can then be far below the DRAM roof",
+            false);
+    return !memory_has_attachments() ||
+           FAIL(why, "its managed memory may be attached to a stream; use --replay application");
+}
+
 bool clearance_find(struct station *station, const struct submission *work,
                     struct clearance *clearance, struct error *why) {
     const struct reach *reach = &station->reach;
@@ -71,7 +86,10 @@ bool clearance_find(struct station *station, const struct submission *work,
         clearance->obstacle = OBSTACLE_MANAGED;
     else if (allocations_have(&reach->written, MEMORY_EXPOSED))
         clearance->obstacle = OBSTACLE_EXPOSED;
-    return clearance->may_stand_in ||
-           (!clearance->obstacle && is_sure_to_be_undone(work, &traits, reach)) ||
+    clearance->is_sure_to_be_undone =
+        !clearance->obstacle && is_sure_to_be_undone(work, &traits, reach);
+    if (clearance->moves_pages && !admits_managed_memory(why))
+        return false;
+    return clearance->may_stand_in || clearance->is_sure_to_be_undone ||
            FAIL(why, "%s", traits.bar_to_standing_in);
 }

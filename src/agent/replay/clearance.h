@@ -6,7 +6,8 @@
 struct clearance {
     const char *obstacle; /* to undoing it, or NULL */
     bool may_stand_in;
-    bool moves_pages; /* of managed memory, so its time is like no other launch's */
+    bool moves_pages;          /* of managed memory, so its time is like no other launch's */
+    bool is_sure_to_be_undone; /* even without a copy's marks */
 };
 
 /* Plans the copies, and fills the station's reach. False if none may run at all. */

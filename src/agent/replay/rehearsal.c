@@ -1,6 +1,7 @@
 #include "agent/replay/rehearsal.h"
 
 #include "agent/code/memory.h"
+#include "agent/count/watchdog.h"
 #include "agent/process/session.h"
 #include "agent/replay/undo.h"
 #include "base/debug.h"
@@ -236,11 +237,31 @@ static bool run_pass(struct rehearsal *rehearsal, size_t pass) {
     return true;
 }
 
+/* False if no copy may run. A fault of the original's stands, as the program's own. */
+static bool time_original(struct rehearsal *rehearsal) {
+    const struct step *step = rehearsal->work->steps;
+    cu_stream stream = rehearsal->stage->station->workspace.own_stream;
+    rehearsal->times_original = false;
+    if (!CU_TRY(&session.driver, &rehearsal->why, cuStreamSynchronize, stream))
+        return false;
+    uint64_t start = clock_now_ns();
+    if (!step_enqueue(step, step->kernel->function, stream, &rehearsal->why))
+        return false;
+    rehearsal->has_faulted = driver_tells_of_fault(session.driver.cuStreamSynchronize(stream));
+    bool is_short = watchdog_spares(clock_now_ns() - start);
+    if (rehearsal->has_faulted)
+        rehearsal->can_undo = false;
+    else
+        undo_all(rehearsal->stage);
+    return (is_short && !rehearsal->has_faulted) || FAIL(&rehearsal->why, REFUSAL_WATCHDOG);
+}
+
 static bool run_passes(struct rehearsal *rehearsal) {
     do {
         rehearsal->must_repeat = false;
-        if (!map_and_save(rehearsal) || !run_pass(rehearsal, WORK_PASS))
-            return false;
+        if (!map_and_save(rehearsal) || (rehearsal->times_original && !time_original(rehearsal)) ||
+            !run_pass(rehearsal, WORK_PASS))
+            return rehearsal->has_faulted;
     } while (rehearsal->must_repeat && rehearsal->can_undo);
     for (size_t pass = WORK_PASS + 1; pass < REWRITING_PASS_COUNT; pass++)
         if (rehearsal->can_undo && load_all(rehearsal, pass))

@@ -11,8 +11,9 @@ struct rehearsal {
     struct submission *work;
     struct stage *stage;
     struct clearance clearance;
-    bool may_stand_in; /* by choice. One that proves impossible to undo stands in regardless */
-    bool can_undo;     /* as far as is known */
+    bool may_stand_in;   /* by choice. One that proves impossible to undo stands in regardless */
+    bool can_undo;       /* as far as is known */
+    bool times_original; /* first, for the display's watchdog. It must be sure to be undone */
 
     bool has_run;
     bool lacks_room;    /* so it did not run */
@@ -22,7 +23,7 @@ struct rehearsal {
 
     /* Private. */
     enum map_scope scope;
-    bool saved_all, must_repeat;
+    bool saved_all, must_repeat, has_faulted;
 };
 
 /* A worker's job, in a pause, with the station's lock held. It sets each step's `copy_ns`. */

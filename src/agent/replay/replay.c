@@ -1,5 +1,6 @@
 #include "agent/replay/replay.h"
 
+#include "agent/count/watchdog.h"
 #include "agent/hardware/meter.h"
 #include "agent/process/own_calls.h"
 #include "agent/process/worker.h"
@@ -123,13 +124,30 @@ static void note_treatment(const struct rehearsal *rehearsal) {
     }
 }
 
+/* In a pause, so that the times of all earlier launches can be had. */
+static bool passes_watchdog(struct replay *replay, struct rehearsal *rehearsal) {
+    if (session.run == RUN_COUNT)
+        return watchdog_admits_again(replay->work, &replay->why);
+    if (!watchdog_is_on())
+        return true;
+    uint64_t known_ns = replay->may_stand_in ? watchdog_longest_known(replay->work) : 0;
+    if (known_ns && watchdog_spares(known_ns))
+        return true;
+    rehearsal->may_stand_in = false;
+    rehearsal->times_original = rehearsal->can_undo && rehearsal->clearance.is_sure_to_be_undone;
+    if (rehearsal->times_original)
+        return true;
+    return known_ns ? FAIL(&replay->why, REFUSAL_WATCHDOG)
+                    : await_later_launch(replay, "under the display's watchdog it is timed first");
+}
+
 /* In a pause. */
 static bool rehearse(struct replay *replay, struct station *station) {
     struct rehearsal rehearsal = {replay->work, stage_of(station),
                                   .why = {"cuprobe could not start a thread"}};
     if (!rehearsal.stage)
         return FAIL_NO_MEMORY(&replay->why);
-    if (!is_cleared(replay, station, &rehearsal))
+    if (!is_cleared(replay, station, &rehearsal) || !passes_watchdog(replay, &rehearsal))
         return false;
     station->is_idle = true;
     worker_run(&worker, replay->work->context, rehearsal_run, &rehearsal, NO_DEADLINE);

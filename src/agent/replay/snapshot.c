@@ -24,7 +24,11 @@ void snapshot_release(struct snapshot *snapshot) {
     snapshot->buffer = 0;
 }
 
-/* A quarter of the free memory is left for the driver's own needs, and for other processes. */
+/*
+ * A quarter of the free memory is left for the driver's own needs, and for other processes.
+ * Windows, whose GPUs share no managed memory, would sooner move the program's data to the host
+ * than refuse.
+ */
 static bool reserve(struct snapshot *snapshot) {
     uint64_t bytes = data_offset(saved_ranges_piece_count(&snapshot->ranges)) +
                      saved_ranges_bytes(&snapshot->ranges);
@@ -32,7 +36,8 @@ static bool reserve(struct snapshot *snapshot) {
     cu_address buffer;
     snapshot_release(snapshot);
     session.driver.cuMemGetInfo(&free_bytes, &total_bytes);
-    if (bytes <= free_bytes / 4 * 3 && session.driver.cuMemAlloc(&buffer, bytes) == CU_OK)
+    unsigned quarters = driver_current_attribute(&session.driver, CU_DEVICE_SHARES_MANAGED) ? 3 : 2;
+    if (bytes <= free_bytes / 4 * quarters && session.driver.cuMemAlloc(&buffer, bytes) == CU_OK)
         snapshot->buffer = buffer;
     return snapshot->buffer;
 }

@@ -15,7 +15,7 @@ static atomic_bool has_faulted;
 static _Thread_local uint64_t calls_of_thread;
 
 /* By kernel and shape. One that another has displaced is unknown. */
-static struct last_time { _Atomic uint64_t key, ns; } last_times[4096];
+static struct last_time { _Atomic uint64_t key, ns, longest_ns; } last_times[4096];
 
 static uint64_t time_key(uint32_t name, const uint32_t grid[3], const uint32_t block[3]) {
     return hash_bytes(grid, 3 * sizeof *grid, hash_bytes(block, 3 * sizeof *block, name));
@@ -25,13 +25,24 @@ static void remember_time(const struct spool_kernel_run *run) {
     uint64_t key = time_key(run->name, run->grid, run->block);
     struct last_time *last = &last_times[key % COUNT_OF(last_times)];
     last->ns = run->end_ns - run->start_ns;
+    if (last->key != key || last->ns > last->longest_ns)
+        last->longest_ns = last->ns;
     last->key = key;
 }
 
-uint64_t tracer_last_time(const struct hook_launch *launch) {
+static const struct last_time *times_of(const struct hook_launch *launch) {
+    static const struct last_time unknown;
     uint64_t key = time_key(session_text(launch->name), launch->grid, launch->block);
     const struct last_time *last = &last_times[key % COUNT_OF(last_times)];
-    return last->key == key ? last->ns : 0;
+    return last->key == key ? last : &unknown;
+}
+
+uint64_t tracer_last_time(const struct hook_launch *launch) {
+    return times_of(launch)->ns;
+}
+
+uint64_t tracer_longest_time(const struct hook_launch *launch) {
+    return times_of(launch)->longest_ns;
 }
 
 uint64_t tracer_launches_settled(void) {

@@ -13,6 +13,7 @@ uint64_t tracer_launches_settled(void);
 
 /* Of the last launch of this kernel and shape whose time has arrived, or 0. In one run only. */
 uint64_t tracer_last_time(const struct hook_launch *launch);
+uint64_t tracer_longest_time(const struct hook_launch *launch);
 
 /* A launch that failed. `name` and `launch` may be NULL. */
 void tracer_refusal(const char *name, const struct hook_launch *launch, cu_result result);

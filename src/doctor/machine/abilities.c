@@ -46,7 +46,7 @@ static const char *find_cupti(struct machine_view *machine, const struct examina
         why = ROOT_TEXT(&machine->root, "cuprobe cannot use %.*s", (int)strcspn(rejected, "\n"),
                         rejected);
     }
-    cupti_package_for(&gpus->devices[0], package, sizeof package);
+    cupti_package_for(gpus->devices, 1, package, sizeof package);
     /* The wording quotes it for the shell by itself. */
     facts_set_text(&machine->facts, FACT_CUPTI_WANTED,
                    root_join(&machine->root, root_split(&machine->root, package, "'"), ""), "%s",
@@ -77,7 +77,7 @@ void try_gpu(struct machine_view *machine, const struct examination *examination
         list_cupti_untried(machine);
         return;
     }
-    trial_of_gpu(find_cupti(machine, examination), examination->purpose >= FOR_FAILED_COUNTERS,
+    trial_of_gpu(0, find_cupti(machine, examination), examination->purpose >= FOR_FAILED_COUNTERS,
                  &machine->gpu);
     facts_note_error(facts, API_DRIVER, gpu->launch.code, gpu->launch.call);
     facts_note_error(facts, API_CUPTI, gpu->trace.code, gpu->trace.call);

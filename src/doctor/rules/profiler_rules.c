@@ -1,4 +1,5 @@
 #include "doctor/rules/remedies.h"
+#include "locate/cupti_fit.h"
 
 const struct cause_rule profiler_rules[] = {
     {"dcgm-holds-counters", .stage = STAGE_PROFILE,
@@ -53,7 +54,7 @@ const struct cause_rule profiler_rules[] = {
      .cause = "cuprobe traces through CUPTI, which does not come with the driver, and it finds "
               "none that suits this driver and GPU.",
      .fix = {UNLESS(FACT_NIXOS, "Install it, alone or with a toolkit:"
-                                "\npython3 -m pip install {cupti_wanted}"),
+                                "\n" CUPTI_INSTALL " {cupti_wanted}"),
              IF(FACT_NIXOS, "Take cudaPackages.cuda_cupti from nixpkgs, and put its lib folder "
                             "in CUPROBE_CUPTI_PATH."),
              STEP("To use one that lies elsewhere, give cuprobe --cupti FILE.")}},

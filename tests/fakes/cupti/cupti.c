@@ -15,6 +15,7 @@
 CUPTI_FUNCTIONS(X)
 #undef X
 cupti_result cuptiActivityRegisterTimestampCallback(uint64_t (*clock)(void));
+LATER_CUPTI_FUNCTIONS
 #pragma GCC visibility pop
 
 enum {
@@ -97,11 +98,15 @@ static void hand_back(void) {
     filling = (struct buffer){0};
 }
 
+static bool is_unknown_gpu(const struct cupti_kernel *kernel) {
+    return has_fault("fault-unknown-gpu") || (has_fault("fault-second-gpu") && kernel->device);
+}
+
 static void on_activity(const void *record, size_t size) {
     uint32_t kind = *(const uint32_t *)record;
     if (kind == CUPTI_KIND_KERNEL && on_kernel)
         on_kernel(record);
-    if (!kinds[kind] || (kind == CUPTI_KIND_KERNEL && has_fault("fault-unknown-gpu")))
+    if (!kinds[kind] || (kind == CUPTI_KIND_KERNEL && is_unknown_gpu(record)))
         return;
     pthread_mutex_lock(&lock);
     if (filling.used + RECORD_BYTES > filling.size && request_buffer) {
@@ -237,4 +242,22 @@ cupti_result cuptiActivityFlushAll(uint32_t flags) {
     hand_back();
     pthread_mutex_unlock(&lock);
     return CUPTI_OK;
+}
+
+/* The agent has subscribed in the old way, which the later calls do not mix with. */
+cupti_result cuptiSubscribe_v2(cupti_subscriber *handle, cupti_callback *callback, void *user,
+                               void *names) {
+    (void)handle, (void)callback, (void)user, (void)names;
+    return CUPTI_TAKEN;
+}
+
+cupti_result cuptiActivityRegisterCallbacks_v2(cupti_subscriber handle, void *request,
+                                               void *give_back) {
+    (void)handle, (void)request, (void)give_back;
+    return CUPTI_TAKEN;
+}
+
+cupti_result cuptiActivityEnable_v2(cupti_subscriber handle, uint32_t kind, void *config) {
+    (void)handle, (void)kind, (void)config;
+    return CUPTI_TAKEN;
 }

@@ -27,7 +27,10 @@ void fake_cuda_observe(const struct fake_observer *new_observer) {
 }
 
 uint64_t fake_timestamp(void) {
-    return clock_now_ns() + 1700000000 * NS_PER_SECOND;
+    uint64_t now = clock_now_ns(), epoch = 1700000000 * NS_PER_SECOND;
+    if (fake_setting("FAKE_CUDA_CLOCK_STEPS", 0))
+        return epoch + now + now / (300 * NS_PER_MS) * 3 * NS_PER_SECOND;
+    return fake_is_wsl() ? now / 100 * 93 + now % 100 : epoch + now;
 }
 
 _Noreturn void misuse(const char *what) {

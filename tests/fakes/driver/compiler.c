@@ -43,8 +43,18 @@ void *compile_ptx(const char *ptx) {
     return test_cubin(strcmp(fault, "result") ? "add" : "empty", KERNEL, NULL);
 }
 
+void *fake_cuda_compile(const char *ptx, size_t *size) {
+    void *cubin = compile_ptx(ptx);
+    if (cubin)
+        image_extent(cubin, size);
+    if (cubin && is_counting_copy(cubin))
+        ++*size;
+    return cubin;
+}
+
 struct CUlinkState_st {
     void *cubin;
+    size_t size;
 };
 
 cu_result cuLinkCreate_v2(unsigned count, int *options, void **values, cu_link *link) {
@@ -57,12 +67,17 @@ cu_result cuLinkAddData_v2(cu_link link, int kind, void *bytes, size_t size, con
     (void)name, (void)count, (void)options, (void)values;
     if (kind != CU_INPUT_PTX || ((const char *)bytes)[size - 1])
         misuse("the linker was given no PTX that ends in a NUL");
-    return (link->cubin = compile_ptx(bytes)) ? CU_OK : CU_INVALID_PTX;
+    /* A real linker leaves calls, whose work then goes uncounted. */
+    if (fake_is_wsl() && !is_counting_copy(bytes))
+        image_extent(link->cubin = test_cubin("empty", KERNEL, NULL), &link->size);
+    else
+        link->cubin = fake_cuda_compile(bytes, &link->size);
+    return link->cubin ? CU_OK : CU_INVALID_PTX;
 }
 
 cu_result cuLinkComplete(cu_link link, void **cubin, size_t *size) {
-    image_extent(*cubin = link->cubin, size);
-    *size += is_counting_copy(*cubin);
+    *cubin = link->cubin;
+    *size = link->size;
     return CU_OK;
 }
 

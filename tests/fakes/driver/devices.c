@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <dlfcn.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -38,6 +39,11 @@ static void inject(void) {
 cu_result cuInit(unsigned flags) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     (void)flags;
+    char inner[PATH_MAX];
+    snprintf(inner, sizeof inner, "%s/libcuda.so.1.1",
+             fake_is_wsl() ? getenv("FAKE_CUDA_WSL") : "");
+    if (fake_is_wsl() && !dlopen(inner, RTLD_NOW | RTLD_LOCAL))
+        misuse(dlerror());
     pthread_once(&once, inject);
     has_started = true;
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
@@ -98,14 +104,26 @@ cu_result cuDeviceGetUuid_v2(void *uuid, cu_device device) {
     return cuDeviceGetUuid(uuid, device);
 }
 
+unsigned fake_cuda_sm(cu_device device) {
+    const char *list = getenv("FAKE_CUDA_SM");
+    while (list && device-- > 0 && strchr(list, ','))
+        list = strchr(list, ',') + 1;
+    return list ? atoi(list) : 90;
+}
+
 cu_result cuDeviceGetAttribute(int *value, int attribute, cu_device device) {
-    (void)device;
-    int sm = (int)fake_setting("FAKE_CUDA_SM", 90);
+    int sm = (int)fake_cuda_sm(device);
     const int values[][2] = {
-        {CU_DEVICE_MAJOR, sm / 10},        {CU_DEVICE_MINOR, sm % 10},
-        {CU_DEVICE_SM_COUNT, 4},           {CU_DEVICE_SM_CLOCK, 1500000},
-        {CU_DEVICE_MEMORY_CLOCK, 2000000}, {CU_DEVICE_MEMORY_BUS, 256},
-        {CU_DEVICE_L2_BYTES, 1 << 20},     {CU_DEVICE_MOST_SHARED, 227 << 10},
+        {CU_DEVICE_MAJOR, sm / 10},
+        {CU_DEVICE_MINOR, sm % 10},
+        {CU_DEVICE_SM_COUNT, 4},
+        {CU_DEVICE_SM_CLOCK, 1500000},
+        {CU_DEVICE_MEMORY_CLOCK, 2000000},
+        {CU_DEVICE_MEMORY_BUS, 256},
+        {CU_DEVICE_L2_BYTES, 1 << 20},
+        {CU_DEVICE_MOST_SHARED, 227 << 10},
+        {CU_DEVICE_HAS_WATCHDOG, fake_is_wsl()},
+        {CU_DEVICE_SHARES_MANAGED, !fake_is_wsl()},
     };
     for (size_t i = 0; i < COUNT_OF(values); i++) {
         if (values[i][0] == attribute) {

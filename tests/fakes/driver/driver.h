@@ -147,6 +147,8 @@ const struct native *native_named(const char *name);
 
 /* memory.c */
 bool memory_is_mapped(uint64_t address, size_t bytes);
+void memory_check_attachment(const void *parameters, cu_stream stream);
 struct work fill_work(cu_address to, uint8_t value, size_t bytes);
+unsigned memory_slowness(void);
 size_t memory_total(void);
 void memory_release_context(cu_context context);

@@ -1,6 +1,8 @@
 #include "fakes/driver/driver.h"
 
+#include "base/clock.h"
 #include "base/files.h"
+#include "support/cubins.h"
 #include "support/interpreter.h"
 
 #include <string.h>
@@ -19,10 +21,16 @@ struct launch_ex_parameters {
     void **arguments, **extra;
 };
 
+#define WATCHDOG_NS (2 * NS_PER_SECOND)
+enum {
+    COPY_SLOWDOWN = 10
+};
+
 static _Thread_local uint64_t next_time_ns;
+static _Atomic uint64_t programs_time_ns; /* of its latest launch */
 
 void fake_cuda_next_launch_takes(uint64_t ns) {
-    next_time_ns = ns;
+    programs_time_ns = next_time_ns = ns;
 }
 
 static void run_cubin(struct work *work) {
@@ -81,6 +89,22 @@ static bool can_launch(cu_function function, const struct launch_config *config)
            config->shared_bytes <= (unsigned)function->attributes[CU_FUNCTION_MAX_DYNAMIC_SHARED];
 }
 
+static void time_out(struct work *work) {
+    work->context->fault = CU_LAUNCH_TIMEOUT;
+}
+
+/* Under WSL, the agent's launches take their time too. */
+static void apply_watchdog(struct work *work) {
+    cu_function function = work->launch.function;
+    if (function->native || !programs_time_ns || programs_time_ns == FAKE_FOREVER)
+        return;
+    bool is_original = function->code.registers == TEST_REGISTERS &&
+                       function->code.stack_bytes == TEST_STACK_BYTES;
+    work->time_ns = programs_time_ns * (is_original ? 1 : COPY_SLOWDOWN);
+    if (work->time_ns > WATCHDOG_NS)
+        work->run = time_out;
+}
+
 /* `wanted` is the function that the callback left; `original` the one that the program gave. */
 static cu_result launch(cu_function original, const struct launch_ex_parameters *wanted,
                         uint64_t time_ns) {
@@ -102,6 +126,10 @@ static cu_result launch(cu_function original, const struct launch_ex_parameters 
                         .skips_sleep = function->native,
                         .launch = {.function = function, .config = *wanted->config}};
     launch_copy_arguments(&work, wanted->arguments, wanted->extra);
+    if (fake_is_wsl()) {
+        memory_check_attachment(work.launch.parameters, wanted->config->stream);
+        apply_watchdog(&work);
+    }
     if (fake_setting("FAKE_CUDA_LAUNCH_WAITS", 0))
         stream_wait(wanted->config->stream);
     stream_lag(wanted->config->stream, fake_setting("FAKE_CUDA_LAUNCH_NS", 0));

@@ -3,6 +3,7 @@
 #include "base/vec.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     ALIGNMENT = 256,
@@ -27,6 +28,10 @@ struct block {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static VEC(struct block) blocks;
+
+unsigned memory_slowness(void) {
+    return fake_setting("FAKE_CUDA_SPILLS", 0) ? 8 : 1;
+}
 
 size_t memory_total(void) {
     return fake_setting("FAKE_CUDA_MEMORY", 64 << 20);
@@ -98,6 +103,23 @@ cu_result cuMemAllocManaged(cu_address *address, size_t bytes, unsigned flags) {
     return TRACED(parameters, allocate(address, bytes, true));
 }
 
+static cu_address attached_address;
+static cu_stream attached_stream;
+
+cu_result cuStreamAttachMemAsync(cu_stream stream, cu_address address, size_t bytes,
+                                 unsigned flags) {
+    uintptr_t parameters[] = {(uintptr_t)stream, address, bytes, flags};
+    attached_address = address;
+    attached_stream = stream;
+    return TRACED(parameters, CU_OK);
+}
+
+void memory_check_attachment(const void *parameters, cu_stream stream) {
+    if (attached_address && stream != attached_stream &&
+        !memcmp(parameters, &attached_address, sizeof attached_address))
+        misuse("managed memory was used outside the stream that it is attached to");
+}
+
 cu_result cuIpcGetMemHandle(void *handle, cu_address address) {
     uintptr_t parameters[] = {(uintptr_t)handle, address};
     return TRACED(parameters, CU_OK);
@@ -158,21 +180,45 @@ cu_result cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) {
     return call_exit(CU_OK);
 }
 
-cu_result cuMemHostGetDevicePointer_v2(cu_address *address, void *pointer, unsigned flags) {
-    (void)flags;
-    *address = (uintptr_t)pointer;
-    return memory_is_mapped(*address, 1) ? CU_OK : CU_INVALID_VALUE;
-}
-
-cu_result cuPointerGetAttribute(void *value, int attribute, cu_address address) {
-    unsigned kind = 0;
+static struct block block_at(cu_address address) {
+    struct block found = {0};
     pthread_mutex_lock(&lock);
     VEC_EACH (block, &blocks)
         if (address - (uintptr_t)block->start < block->bytes)
-            kind = block->on_host ? CU_MEMORY_HOST : CU_MEMORY_DEVICE;
+            found = *block;
     pthread_mutex_unlock(&lock);
-    memcpy(value, &kind, sizeof kind);
-    return kind && attribute == CU_POINTER_MEMORY ? CU_OK : CU_INVALID_VALUE;
+    return found;
+}
+
+/* Under WSL, the pages of a shared mapping get a second address. */
+static cu_result find_device_pointer(cu_address *address, void *pointer) {
+    struct block block = block_at((uintptr_t)pointer);
+    void *second = fake_is_wsl() && block.is_borrowed
+                       ? mremap(pointer, 0, block.bytes, MREMAP_MAYMOVE)
+                       : MAP_FAILED;
+    *address = (uintptr_t)(second == MAP_FAILED ? pointer : second);
+    if (second != MAP_FAILED)
+        return cuMemHostRegister_v2(second, block.bytes, CU_REGISTER_FOR_DEVICE);
+    return block.start ? CU_OK : CU_INVALID_VALUE;
+}
+
+cu_result cuMemHostGetDevicePointer_v2(cu_address *address, void *pointer, unsigned flags) {
+    uintptr_t parameters[] = {(uintptr_t)address, (uintptr_t)pointer, flags};
+    return TRACED(parameters, find_device_pointer(address, pointer));
+}
+
+cu_result cuPointerGetAttribute(void *value, int attribute, cu_address address) {
+    struct block block = block_at(address);
+    if (!block.start)
+        return CU_INVALID_VALUE;
+    if (attribute == CU_POINTER_MEMORY)
+        *(unsigned *)value = block.on_host ? CU_MEMORY_HOST : CU_MEMORY_DEVICE;
+    else if (attribute == CU_POINTER_RANGE_START || attribute == CU_POINTER_RANGE_SIZE)
+        *(uint64_t *)value =
+            attribute == CU_POINTER_RANGE_SIZE ? block.bytes : (uintptr_t)block.start;
+    else
+        return CU_INVALID_VALUE;
+    return CU_OK;
 }
 
 static void move_bytes(struct work *work) {
@@ -211,7 +257,7 @@ static void report_transfer(const struct work *work) {
 static struct work transfer_work(void *to, const void *from, size_t bytes, uint8_t direction) {
     return (struct work){.run = move_bytes,
                          .report = report_transfer,
-                         .time_ns = 1000 + bytes / BYTES_PER_NS,
+                         .time_ns = (1000 + bytes / BYTES_PER_NS) * memory_slowness(),
                          .skips_sleep = true,
                          .is_transfer = true,
                          .transfer = {to, from, bytes, direction, 0}};

@@ -46,7 +46,8 @@ static void greet(struct work *work) {
 }
 
 static void roof(struct work *work) {
-    work->time_ns = argument(work, 5) * work->launch.config.grid[0] * NS_PER_BLOCK_ITERATION;
+    work->time_ns = argument(work, 5) * work->launch.config.grid[0] * NS_PER_BLOCK_ITERATION *
+                    memory_slowness();
 }
 
 static void find_windows(struct work *work) {

@@ -235,6 +235,15 @@ cu_result cuStreamBeginCapture_v2(cu_stream stream, int mode) {
     return TRACED(parameters, switch_capture(stream, NULL));
 }
 
+cu_result cuStreamBeginRecaptureToGraph(cu_stream stream, int mode) {
+    uintptr_t parameters[] = {(uintptr_t)stream, mode};
+    return TRACED(parameters, switch_capture(stream, NULL));
+}
+
+cu_result fake_cuda_begin_capture_unseen(cu_stream stream) {
+    return switch_capture(stream, NULL);
+}
+
 cu_result cuStreamEndCapture(cu_stream stream, cu_graph *graph) {
     void *parameters[] = {stream, graph};
     return TRACED(parameters, switch_capture(stream, graph));

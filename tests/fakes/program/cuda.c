@@ -6,6 +6,7 @@
 #include "support/cubins.h"
 
 #include <dlfcn.h>
+#include <elf.h>
 #include <stdio.h>
 #include <string.h>
 #include <zstd.h>
@@ -91,6 +92,7 @@ static void *kernel_cubin(const char *kind, const char *name) {
     void *cubin = !strcmp(kind, "blind") ? blind_cubin(name) : test_cubin(kind, name, NULL);
     if (!cubin)
         die("no such kind of kernel", kind);
+    ((Elf64_Ehdr *)cubin)->e_flags = fake_setting("FAKE_CUBIN_SM", 90) << 8;
     return cubin;
 }
 
@@ -266,6 +268,11 @@ static void begin_capture(struct state *state, char **operands) {
     CHECK(cuStreamBeginCapture_v2(state->launch.stream, 0));
 }
 
+static void begin_other_capture(struct state *state, char **operands) {
+    CHECK(strcmp(operands[0], "unseen") ? cuStreamBeginRecaptureToGraph(state->launch.stream, 0)
+                                        : fake_cuda_begin_capture_unseen(state->launch.stream));
+}
+
 static void end_capture(struct state *state, char **operands) {
     (void)operands;
     CHECK(cuStreamEndCapture(state->launch.stream, &state->graph));
@@ -341,6 +348,7 @@ const struct command cuda_commands[] = {
     {"try-sync", 0, try_to_synchronize},
     {"next-value", 0, next_value},
     {"begin-capture", 0, begin_capture},
+    {"begin-capture-by", 1, begin_other_capture},
     {"end-capture", 0, end_capture},
     {"update-graph", 0, end_capture_as_update},
     {"set-node", 1, set_node},

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Memory that CUDA never handed out, as a GPU with HMM can reach. */
 static void use_foreign_data(struct state *state, char **operands) {
@@ -94,6 +95,19 @@ static void use_managed_data(struct state *state, char **operands) {
     memset((void *)(uintptr_t)state->data, 0, DATA_BYTES);
 }
 
+static void attach(struct state *state, char **operands) {
+    (void)operands;
+    CHECK(cuStreamAttachMemAsync(state->launch.stream, state->data, 0, 4));
+}
+
+static void use_registered_data(struct state *state, char **operands) {
+    (void)operands;
+    need_gpu(state);
+    void *data = mmap(NULL, DATA_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    CHECK(cuMemHostRegister_v2(data, DATA_BYTES, CU_REGISTER_FOR_DEVICE));
+    CHECK(cuMemHostGetDevicePointer_v2(&state->data, data, 0));
+}
+
 static void use_mapped_data(struct state *state, char **operands) {
     (void)operands;
     need_gpu(state);
@@ -128,6 +142,8 @@ const struct command memory_commands[] = {
     {"free-memory", 0, print_free_memory},
     {"checksum", 0, print_checksum},
     {"managed-data", 0, use_managed_data},
+    {"attach", 0, attach},
+    {"registered-data", 0, use_registered_data},
     {"mapped-data", 0, use_mapped_data},
     {"export", 1, export_data},
     {"peek", 0, peek},

@@ -10,7 +10,9 @@
 CUPTI_FUNCTIONS(X)
 #undef X
 cupti_result cuptiActivityRegisterTimestampCallback(uint64_t (*clock)(void));
+LATER_CUPTI_FUNCTIONS
 void rival_start(void);
+void rival_start_later(void);
 void rival_stop(void);
 #pragma GCC visibility pop
 
@@ -58,6 +60,20 @@ void rival_start(void) {
         !cuptiActivityRegisterTimestampCallback(own_clock) &&
         !cuptiActivityRegisterCallbacks(lend, take))
         cuptiActivityEnable(CUPTI_KIND_KERNEL);
+}
+
+static void take_later(uint8_t *buffer, size_t size, size_t used, const size_t *info) {
+    take(NULL, 0, buffer, size, *info ? used : 0);
+}
+
+void rival_start_later(void) {
+    kernels = calls = 0;
+    start_ticks = own_clock();
+    if (!cuptiSubscribe_v2(&subscriber, on_call, NULL, NULL) &&
+        !cuptiEnableCallback(1, subscriber, CUPTI_DOMAIN_RUNTIME, 1) &&
+        !cuptiActivityRegisterTimestampCallback(own_clock) &&
+        !cuptiActivityRegisterCallbacks_v2(subscriber, (void *)lend, (void *)take_later))
+        cuptiActivityEnable_v2(subscriber, CUPTI_KIND_KERNEL, NULL);
 }
 
 void rival_stop(void) {

@@ -46,11 +46,12 @@ static void releases_are_held_against_driver_and_gpu(void **state) {
     }
 }
 
-static void an_old_second_card_does_not_block_the_new_one(void **state) {
+static void every_card_must_be_suited(void **state) {
     (void)state;
     struct device devices[] = {gpu(61, 13000), gpu(89, 13000)};
     struct error why_not;
-    assert_true(cupti_fits((struct cupti_release){13, 130001}, devices, 2, &why_not));
+    assert_false(cupti_fits((struct cupti_release){13, 130001}, devices, 2, &why_not));
+    assert_true(cupti_fits((struct cupti_release){12, 26}, devices, 2, &why_not));
 }
 
 static void the_advised_package_fits(void **state) {
@@ -60,7 +61,7 @@ static void the_advised_package_fits(void **state) {
                               "nvidia-cuda-cupti-cu12", "nvidia-cuda-cupti-cu11"};
     for (size_t i = 0; i < COUNT_OF(devices); i++) {
         char package[64];
-        cupti_package_for(&devices[i], package, sizeof package);
+        cupti_package_for(&devices[i], 1, package, sizeof package);
         assert_string_equal(package, packages[i]);
     }
 }
@@ -69,7 +70,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_name_gives_the_major),
         cmocka_unit_test(releases_are_held_against_driver_and_gpu),
-        cmocka_unit_test(an_old_second_card_does_not_block_the_new_one),
+        cmocka_unit_test(every_card_must_be_suited),
         cmocka_unit_test(the_advised_package_fits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

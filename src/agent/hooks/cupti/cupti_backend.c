@@ -77,6 +77,7 @@ static bool start(struct backend_info *info, struct error *error) {
 }
 
 static void flush(bool final) {
+    cupti_read_clocks();
     if (watch.active && watch.wishes.times)
         cupti_api.cuptiActivityFlushAll(final ? CUPTI_FLUSH_FORCED : 0);
 }

@@ -169,6 +169,37 @@ static cupti_result on_register(cupti_buffer_request *request, cupti_buffer_retu
     return CUPTI_OK;
 }
 
+/* The calls of CUPTI 13.2 name a subscriber, and their callbacks take a struct that leads with its
+ * size. */
+typedef void later_request(uint8_t **buffer, size_t *size, size_t *most_records, size_t *info);
+typedef void later_return(uint8_t *buffer, size_t size, size_t used, size_t *info);
+static later_request *_Atomic request_later_buffer;
+static later_return *_Atomic return_later_buffer;
+
+static void request_as_later(uint8_t **bytes, size_t *size, size_t *most_records) {
+    request_later_buffer(bytes, size, most_records, (size_t[]){sizeof(size_t)});
+}
+
+/* It has no thread and no layouts of records. */
+static void return_as_later(cu_context context, uint32_t stream, uint8_t *bytes, size_t size,
+                            size_t used) {
+    (void)context, (void)stream;
+    size_t info[4] = {sizeof info};
+    return_later_buffer(bytes, size, used, info);
+}
+
+static cupti_result on_register_later(cupti_subscriber handle, later_request *request,
+                                      later_return *give_back) {
+    if (!handle || !request || !give_back)
+        return CUPTI_INVALID_PARAMETER;
+    pthread_mutex_lock(&buffer.lock);
+    hand_over();
+    request_later_buffer = request;
+    return_later_buffer = give_back;
+    pthread_mutex_unlock(&buffer.lock);
+    return on_register(request_as_later, return_as_later);
+}
+
 static cupti_result wish_kind(uint32_t kind, bool enables) {
     if (kind >= KIND_LIMIT)
         return CUPTI_INVALID_PARAMETER;
@@ -197,6 +228,20 @@ static cupti_result on_enable(uint32_t kind) {
 
 static cupti_result on_disable(uint32_t kind) {
     return wish(kind, false);
+}
+
+/* Records with fields of the guest's choice cannot be made from the agent's. */
+static cupti_result on_enable_later(cupti_subscriber handle, uint32_t kind,
+                                    const uint64_t *config) {
+    enum {
+        CONFIG_FIELD_COUNT = 2
+    };
+    return !handle || (config && config[CONFIG_FIELD_COUNT]) ? CUPTI_INVALID_PARAMETER
+                                                             : on_enable(kind);
+}
+
+static cupti_result on_disable_later(cupti_subscriber handle, uint32_t kind) {
+    return handle ? on_disable(kind) : CUPTI_INVALID_PARAMETER;
 }
 
 static cupti_result on_flush(uint32_t flags) {
@@ -249,6 +294,10 @@ void guest_admit_to_records(const char *library) {
         {"cuptiActivityRegisterTimestampCallback", (void *)on_register_clock},
         {"cuptiGetTimestamp", (void *)on_get_timestamp},
         {"cuptiActivitySetAttribute", (void *)on_set_attribute},
+        {"cuptiActivityRegisterCallbacks_v2", (void *)on_register_later},
+        {"cuptiActivityEnable_v2", (void *)on_enable_later},
+        {"cuptiActivityDisable_v2", (void *)on_disable_later},
+        {"cuptiActivitySetAttribute_v2", (void *)on_set_attribute},
         {"cuptiFinalize", (void *)on_finalize},
     };
     imports_divert_for_good(library, imports, COUNT_OF(imports));

@@ -1,12 +1,14 @@
 #include "agent/hooks/cupti/timed_records.h"
 
 #include "agent/hooks/cupti/api.h"
+#include "agent/hooks/cupti/clock_map.h"
 #include "agent/hooks/cupti/guest_records.h"
 #include "agent/hooks/hooks.h"
 #include "base/clock.h"
 #include "base/debug.h"
 #include "base/vec.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -15,7 +17,7 @@ enum {
     /* Past those it gets small ones: before 12.9, none would crash it. */
     SMALL_BUFFER_BYTES = 64 << 10,
     MAX_SMALL_BUFFERS = 3840,
-    CLOCK_TOLERANCE_NS = 20000,
+    CLOCK_TRIES = 4,
 };
 
 /* Never freed, so that the list can be walked without a lock. */
@@ -49,26 +51,39 @@ static bool is_hidden(uint32_t context, uint32_t stream) {
     return hidden;
 }
 
-/* What to add to CUPTI's times. It changes only on real drift, so that jitter reorders nothing. */
-static uint64_t clock_offset(void) {
-    static _Atomic uint64_t offset;
-    uint64_t theirs = 0, before = clock_now_ns();
-    cupti_api.cuptiGetTimestamp(&theirs);
-    uint64_t after = clock_now_ns(), measured = before + (after - before) / 2 - theirs;
-    bool is_precise = after - before < CLOCK_TOLERANCE_NS;
-    if (!offset || (is_precise && llabs((long long)(measured - offset)) > CLOCK_TOLERANCE_NS))
-        offset = measured;
-    return offset;
+/* Adds a reading. `copy` may be NULL. */
+static void read_clocks(struct clock_map *copy) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct clock_map clocks;
+    uint64_t theirs = 0, before = 0, after = UINT64_MAX;
+    for (int try = 0; try < CLOCK_TRIES && after - before >= CLOCK_TOLERANCE_NS; try++) {
+        before = clock_now_ns();
+        cupti_api.cuptiGetTimestamp(&theirs);
+        after = clock_now_ns();
+    }
+    struct clock_pair pair = {theirs, before + (after - before) / 2};
+    pthread_mutex_lock(&lock);
+    if (!clocks.count ||
+        (after - before < CLOCK_TOLERANCE_NS && pair.ours > clocks.pairs[clocks.count - 1].ours))
+        clock_map_add(&clocks, pair);
+    if (copy)
+        *copy = clocks;
+    pthread_mutex_unlock(&lock);
 }
 
-static void set_times(uint64_t start, uint64_t end, uint64_t offset, uint64_t *start_ns,
-                      uint64_t *end_ns) {
+void cupti_read_clocks(void) {
+    read_clocks(NULL);
+}
+
+/* The length stays CUPTI's, whose clock is the truer one. */
+static void set_times(uint64_t start, uint64_t end, const struct clock_map *clocks,
+                      uint64_t *start_ns, uint64_t *end_ns) {
     bool captured = start && end >= start;
-    *start_ns = captured ? start + offset : 0;
-    *end_ns = captured ? end + offset : 0;
+    *end_ns = captured ? clock_map_convert(clocks, end) : 0;
+    *start_ns = captured ? *end_ns - (end - start) : 0;
 }
 
-static void deliver_kernel(const struct cupti_kernel *record, uint64_t offset) {
+static void deliver_kernel(const struct cupti_kernel *record, const struct clock_map *clocks) {
     const char *name = record->name ? record->name : "";
     struct spool_kernel_run run = {
         .graph_node = record->graph_node,
@@ -82,7 +97,7 @@ static void deliver_kernel(const struct cupti_kernel *record, uint64_t offset) {
         .dynamic_shared = record->dynamic_shared,
         .local_per_thread = record->local_per_thread,
     };
-    set_times(record->start, record->end, offset, &run.start_ns, &run.end_ns);
+    set_times(record->start, record->end, clocks, &run.start_ns, &run.end_ns);
     memcpy(run.grid, record->grid, sizeof run.grid);
     memcpy(run.block, record->block, sizeof run.block);
     memcpy(run.cluster, record->cluster, sizeof run.cluster);
@@ -107,7 +122,7 @@ static enum transfer_kind kind_of_copy(uint8_t direction) {
     return direction < COUNT_OF(kinds) ? kinds[direction] : TRANSFER_OTHER;
 }
 
-static void deliver_transfer(const struct cupti_transfer *record, uint64_t offset) {
+static void deliver_transfer(const struct cupti_transfer *record, const struct clock_map *clocks) {
     bool is_copy = record->kind != CUPTI_KIND_MEMSET;
     struct spool_transfer transfer = {
         .bytes = record->bytes,
@@ -120,7 +135,7 @@ static void deliver_transfer(const struct cupti_transfer *record, uint64_t offse
         .context = record->context,
         .stream = record->stream,
     };
-    set_times(record->start, record->end, offset, &transfer.start_ns, &transfer.end_ns);
+    set_times(record->start, record->end, clocks, &transfer.start_ns, &transfer.end_ns);
     watch.hooks->transfer(&transfer);
 }
 
@@ -153,7 +168,8 @@ static uint8_t *record_after(void *record, uint8_t *buffer, size_t used) {
 
 static void deliver_buffer(uint8_t *buffer, size_t used) {
     size_t dropped = 0;
-    uint64_t offset = clock_offset();
+    struct clock_map clocks;
+    read_clocks(&clocks);
     bool is_for_host = watch.active && watch.wishes.times;
     struct clock_reading now = {0};
     for (uint8_t *record = record_after(NULL, buffer, used), *next; record; record = next) {
@@ -163,9 +179,9 @@ static void deliver_buffer(uint8_t *buffer, size_t used) {
             continue;
         guest_offer_record(&now, record, (next ? next : buffer + used) - record);
         if (is_for_host && kind == CUPTI_KIND_KERNEL)
-            deliver_kernel((const void *)record, offset);
+            deliver_kernel((const void *)record, &clocks);
         else if (is_for_host && is_transfer(kind))
-            deliver_transfer((const void *)record, offset);
+            deliver_transfer((const void *)record, &clocks);
     }
     if (cupti_api.cuptiActivityGetNumDroppedRecords(NULL, 0, &dropped) != CUPTI_OK)
         dropped = 0;
@@ -208,6 +224,7 @@ static void take_buffer(cu_context context, uint32_t stream, uint8_t *buffer, si
 
 bool cupti_enable_timing(struct error *error) {
     static const uint32_t kinds[] = {CUPTI_KIND_KERNEL, CUPTI_KIND_COPY, CUPTI_KIND_MEMSET};
+    cupti_read_clocks();
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (!host_enable_kind(kinds[i], error))
             return false;
