@@ -112,6 +112,14 @@ static void load_pipes(struct loads *loads, const struct work *work,
     loads->busy[UNIT_TENSOR] = fmax(loads->busy[UNIT_TENSOR], of_roofs);
 }
 
+double loads_arithmetic_share(const struct work *work) {
+    static const enum metric_id kinds[] = {METRIC_FADD, METRIC_FMUL, METRIC_FFMA, METRIC_DADD, METRIC_DMUL, METRIC_DFMA, METRIC_HADD, METRIC_HMUL, METRIC_HFMA};
+    double arithmetic = 0;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        arithmetic += rate(work, kinds[i]);
+    return arithmetic / rate(work, METRIC_LANE_INSTRUCTIONS);
+}
+
 double loads_colliding_lanes(const struct work *work) {
     return rate(work, METRIC_ATOMIC_TURNS) / rate(work, METRIC_ATOMIC_REQUESTS);
 }

@@ -45,5 +45,8 @@ double loads_wasted(const struct work *work, enum waste waste, enum gpu_unit uni
 /* The mean lanes of a memory access, if guards or branches leave most of them out; else NaN. */
 double loads_sparse_lanes(const struct work *work);
 
+/* The share of instructions that are scalar floating-point arithmetic; or NaN. */
+double loads_arithmetic_share(const struct work *work);
+
 /* The mean lanes of an atomic that have one address; or NaN. */
 double loads_colliding_lanes(const struct work *work);

@@ -75,17 +75,12 @@ static struct sentences rereads(const struct advice *advice, const struct work *
 }
 
 static struct sentences instructions(const struct advice *advice, const struct work *work) {
-    static const enum metric_id arithmetic[] = {METRIC_FADD, METRIC_FMUL, METRIC_FFMA,
-                                                METRIC_DADD, METRIC_DMUL, METRIC_DFMA,
-                                                METRIC_HADD, METRIC_HMUL, METRIC_HFMA};
-    double floating = 0, all = work_value(work, METRIC_LANE_INSTRUCTIONS);
-    for (size_t i = 0; i < COUNT_OF(arithmetic); i++)
-        floating += work_value(work, arithmetic[i]);
-    if (isnan(floating / all))
+    double floating = loads_arithmetic_share(work);
+    if (isnan(floating))
         return of_limiter(advice, work);
     return sentences_format(
         "%s Of its instructions, %s are floating-point arithmetic and %s are memory accesses.",
-        of_limiter(advice, work).text, PERCENT(floating / all),
+        of_limiter(advice, work).text, PERCENT(floating),
         PERCENT(work_value(work, METRIC_LSU_PIPE) / work_value(work, METRIC_WARP_INSTRUCTIONS)));
 }
 

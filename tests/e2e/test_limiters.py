@@ -70,6 +70,7 @@ CASES = {
 
     "index arithmetic": ("issue", [("instructions", 39)], STREAM | busy(issue=0.9, int=0.6), {}),
     "fp32, which also fills the issue slots": ("fp32", [], busy(issue=0.95, fp32=0.9) | FLOATS, {}),
+    "issue slots that mostly carry arithmetic": ("issue", [], busy(issue=0.7, fp32=0.5) | {"ffma": 32 * 2 * CYCLES}, {}),
     "integer multiplications":
         ("int", [("instructions", 50)], busy(issue=0.5, fp32=0.9) | {"fma_warp_instructions": 2 * CYCLES}, {}),
     "special functions": ("sfu", [("special_functions", 25)], busy(issue=0.45, sfu=0.9), {}),
