@@ -153,7 +153,8 @@ double cause_shared_traffic(const struct evidence *evidence) {
 }
 
 double cause_instructions(const struct evidence *evidence) {
-    if (!(is(evidence, LIMITER_ISSUE) || is(evidence, LIMITER_INT)) || loads_arithmetic_share(&evidence->work) >= 0.5)
+    if (!(is(evidence, LIMITER_ISSUE) || is(evidence, LIMITER_INT)) ||
+        loads_arithmetic_share(&evidence->work) >= 0.5)
         return 0;
     /* The roofs know which of the fp32 pipe's instructions are arithmetic. */
     return relief(evidence, 1 << UNIT_ISSUE | 1 << UNIT_INT | 1 << UNIT_SFU | 1 << UNIT_FP32,

@@ -113,7 +113,9 @@ static void load_pipes(struct loads *loads, const struct work *work,
 }
 
 double loads_arithmetic_share(const struct work *work) {
-    static const enum metric_id kinds[] = {METRIC_FADD, METRIC_FMUL, METRIC_FFMA, METRIC_DADD, METRIC_DMUL, METRIC_DFMA, METRIC_HADD, METRIC_HMUL, METRIC_HFMA};
+    static const enum metric_id kinds[] = {METRIC_FADD, METRIC_FMUL, METRIC_FFMA,
+                                           METRIC_DADD, METRIC_DMUL, METRIC_DFMA,
+                                           METRIC_HADD, METRIC_HMUL, METRIC_HFMA};
     double arithmetic = 0;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         arithmetic += rate(work, kinds[i]);

@@ -19,7 +19,8 @@ static const char *subject_of(const struct profile *profile, const struct advice
 }
 
 static struct sentences where(const struct advice *advice) {
-    return advice->spot.heat ? sentences_format(" at %s", place_in_words(&advice->spot.place).text) : (struct sentences){""};
+    return advice->spot.heat ? sentences_format(" at %s", place_in_words(&advice->spot.place).text)
+                             : (struct sentences){""};
 }
 
 static void print_case(struct page *page, const struct profile *profile,
@@ -28,8 +29,7 @@ static void print_case(struct page *page, const struct profile *profile,
     struct units room;
     bool has_subject = advice->row || profile->report->devices.count > 1;
     page_print(page, "%s%s%s%s (about %s at stake)", words.title, has_subject ? ": " : "",
-               has_subject ? subject_of(profile, advice, &room) : "",
-               where(advice).text,
+               has_subject ? subject_of(profile, advice, &room) : "", where(advice).text,
                units_time(advice->stake_ns).text);
     page_print(page, "  %s", words.evidence);
     page_print(page, "  %s", words.remedy);
@@ -41,8 +41,8 @@ static void print_others(struct page *page, const struct profile *profile,
     struct units room;
     VEC_EACH (advice, &list->items)
         if (advice > first && advice->rule == first->rule && others++ < TOP_OTHERS)
-            page_print(page, "  Likewise %s%s (%s).", subject_of(profile, advice, &room), where(advice).text,
-                       units_time(advice->stake_ns).text);
+            page_print(page, "  Likewise %s%s (%s).", subject_of(profile, advice, &room),
+                       where(advice).text, units_time(advice->stake_ns).text);
     if (others > TOP_OTHERS)
         page_print(page, "  (%zu more; see --all)", others - TOP_OTHERS);
 }

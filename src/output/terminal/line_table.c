@@ -113,7 +113,7 @@ static const char *longest_wait(const struct counts *counts) {
 
 void text_hot_spots(struct page *page, const hot_spots *spots) {
     bool is_timed = !isnan(counts_total(&spots->items->place.counts, METRIC_WARP_CYCLES));
-    int width = 0, wait_width = is_timed ? 17 : 0;
+    int width = 0, wait_width = is_timed ? 18 : 0;
     VEC_EACH (spot, spots)
         width = MAX(width, (int)strlen(place_in_words(&spot->place).text));
     page_print_line(page, "%12s  %-*s%s", is_timed ? "Warp time" : "Instructions", wait_width,
