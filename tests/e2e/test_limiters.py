@@ -70,7 +70,8 @@ CASES = {
 
     "index arithmetic": ("issue", [("instructions", 39)], STREAM | busy(issue=0.9, int=0.6), {}),
     "fp32, which also fills the issue slots": ("fp32", [], busy(issue=0.95, fp32=0.9) | FLOATS, {}),
-    "issue slots that mostly carry arithmetic": ("issue", [], busy(issue=0.7, fp32=0.5) | {"ffma": 32 * 2 * CYCLES}, {}),
+    "issue slots that mostly carry arithmetic":
+        ("issue", [], busy(issue=0.7, fp32=0.5) | {"ffma": 32 * 2 * CYCLES}, {}),
     "integer multiplications":
         ("int", [("instructions", 50)], busy(issue=0.5, fp32=0.9) | {"fma_warp_instructions": 2 * CYCLES}, {}),
     "special functions": ("sfu", [("special_functions", 25)], busy(issue=0.45, sfu=0.9), {}),
@@ -105,11 +106,13 @@ CASES = {
                      {"grid_x": 100_000}),
     "no wait stands out, and issue slots are half full":
         ("issue", [("instructions", 50)], busy(issue=0.55) | waits(memory=0.4, barrier=0.3), {}),
-    "a pipe just under the issue slots": ("issue", [("instructions", 50)], busy(issue=0.62, int=0.58) | waits(memory=0.55), {}),
+    "a pipe just under the issue slots":
+        ("issue", [("instructions", 50)], busy(issue=0.62, int=0.58) | waits(memory=0.55), {}),
     "DRAM just under the issue slots": ("dram", [], busy(issue=0.7) | traffic(read=65 * MB), {}),
     "L2 feeds tensor cores": ("tensor", [], busy(tensor=0.7) | {"l2_read_bytes": 225 * MB}, {}),
-    "unmeasured waits that loads explain": ("memory_latency", [("low_occupancy", 76)],
-                                            STREAM | {"resident_warp_cycles": 8 * CYCLES}, {"dynamic_shared_bytes": 200_000}),
+    "unmeasured waits that loads explain": (
+        "memory_latency", [("low_occupancy", 76)],
+        STREAM | {"resident_warp_cycles": 8 * CYCLES}, {"dynamic_shared_bytes": 200_000}),
     "no unit is busy, and the waits are unknown": (None, [], STREAM, {}),
 }
 
@@ -151,8 +154,10 @@ def test_a_brief_launch_does_not_speak_for_a_long_one(report, long_one):
 def test_advice_names_the_line_with_most_of_the_fault_or_else_the_instruction(report):
     launch(report, counts=conflicts(0.9, ways=16))
     report.add("files", path="/src/<b>\x1b.cu")
-    for offset, line, passes, least in [(0x10, 7, 900, 900), (0x20, 9, 320, 10), (0x30, 9, 640, 20), (0x40, 11, 700, 100)]:
-        report.add_line(line, {"shared_wavefronts": passes, "shared_wavefronts_ideal": least}, offset=offset, opcode="LDS")
+    sites = [(0x10, 7, 900, 900), (0x20, 9, 320, 10), (0x30, 9, 640, 20), (0x40, 11, 700, 100)]
+    for offset, line, passes, least in sites:
+        report.add_line(line, {"shared_wavefronts": passes, "shared_wavefronts_ideal": least}, offset=offset,
+                        opcode="LDS")
     advice, = report.json()["advice"]
     assert [advice[key] for key in ("file", "line", "offset", "opcode")] == ["/src/<b>\x1b.cu", 9, 0x30, "LDS"]
     assert "Bank conflicts: k at <b>\\x1b.cu:9 (about 88.9 us at stake)\n  Accesses there have 32-way" in report.text()
@@ -214,7 +219,8 @@ def test_the_picture_marks_the_modelled_traffic(report):
 
 @pytest.mark.parametrize("before, after, cause", [
     (conflicts(0.9, ways=32), traffic(read=40 * MB) | conflicts(0.03, ways=1),
-     "The limiter was bank conflicts, and is now DRAM. In a launch, passes through shared memory went from 9.00 M to 300 k."),
+     "The limiter was bank conflicts, and is now DRAM. "
+     "In a launch, passes through shared memory went from 9.00 M to 300 k."),
     (traffic(read=80 * MB), traffic(read=40 * MB),
      "The limiter is still DRAM. In a launch, bytes at DRAM went from 80.0 MB to 40.0 MB."),
     (busy(issue=0.9), busy(issue=0.9) | {"elapsed_cycles_ns": 50 * US},
@@ -224,7 +230,8 @@ def test_diff_says_which_cause_changed(tmp_path, before, after, cause):
     paths = tmp_path / "before", tmp_path / "after"
     for path, time_ns, counts in zip(paths, (100 * US, 50 * US), (before, after)):
         launch(make(path), time_ns=time_ns, counts=counts)
-    text, data = (subprocess.check_output([CUPROBE, "diff", *paths, "--format", form], text=True) for form in ("text", "json"))
+    text, data = (subprocess.check_output([CUPROBE, "diff", *paths, "--format", form], text=True)
+                  for form in ("text", "json"))
     assert json.loads(data)["kernels"][0]["cause"] == cause
     assert f"k: {cause}" in " ".join(text.split()) if cause else "limiter" not in text
 

@@ -171,7 +171,7 @@ struct known_kernel *kernels_identify(const struct hook_launch *launch) {
     bool found = find_code(launch->context, kernel, &error);
     debug("kernel %.80s: %s", kernel->name, found ? "code found" : error.message);
     const struct image *image = kernel->match.image;
-    if (image && image->is_for_debugging)
+    if (found && image->is_for_debugging)
         warn_of_debug_build();
     kernel->choice = choice_assess(kernel->name, image ? image->excluded_by : 0, launch->context);
     kernel->may_wait = session_awaits_gpu() && (!found || may_wait(kernel));

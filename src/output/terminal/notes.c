@@ -155,9 +155,9 @@ static void print_missing_passes(struct notes *notes) {
         struct sentences missing = missing_passes(profile->report, row->typical->batch.counts);
         if (!*missing.text)
             continue;
-        ptrdiff_t position = map_position(&positions, hash_text(missing.text));
-        if (position < 0 ||
-            ((size_t)position == lacks.count && !VEC_PUSH(&lacks, (struct lack){row}))) {
+        size_t position = map_position(&positions, hash_text(missing.text));
+        if (position >= lacks.count &&
+            (position > lacks.count || !VEC_PUSH(&lacks, (struct lack){row}))) {
             notes->page->out_of_memory = true;
             break;
         }
