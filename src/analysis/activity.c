@@ -1,38 +1,27 @@
 #include "analysis/activity.h"
 
+#include "analysis/blame.h"
 #include "analysis/timing.h"
+#include "base/hash.h"
 #include "base/map.h"
 
 #include <sys/param.h>
 
 enum {
-    LAUNCH_LATENCY_NS = 10000, /* a call this close to the queue's end comes too late to feed it */
-    LONGEST_LAUNCH_GAP_NS = 250000, /* in a longer gap, the host did something else */
     LEAST_STRETCH_LAUNCHES = 20,
     LARGE_COPY_BYTES = 256 << 10,
+    LARGEST_RESULT_BYTES = 1024,
 };
 
 static const double LEAST_STRETCH_IDLE = 1.0 / 3;
-
-struct interval {
-    int64_t start_ns, end_ns;
-    int64_t call_ns; /* UNKNOWN unless it is a launch with a call of its own */
-    int32_t kernel;  /* its position in the report, or one of the two below */
-    unsigned disturbed : 1;
-    unsigned arrival : 31; /* orders those that start together */
-};
-typedef VEC(struct interval) interval_list;
-
-enum {
-    A_TRANSFER = -1,
-    A_PAUSE = -2,
-};
 
 /* What happened on one GPU. */
 struct timeline {
     struct gpu_activity *gpu;
     /* Most come in order of start. The others are sorted, and join them at the end. */
-    interval_list intervals, others;
+    struct gpu_work work;
+    interval_list others;
+    struct map source_positions;
     struct map users; /* the processes that ran something on it */
 };
 
@@ -62,16 +51,24 @@ static struct interval pause_between(int64_t start_ns, int64_t end_ns) {
 }
 
 static bool add_interval(struct timeline *timeline, struct interval interval) {
-    interval_list *sorted = &timeline->intervals;
+    interval_list *sorted = &timeline->work.intervals;
     interval.arrival = timeline->others.count;
     if (sorted->count && interval.start_ns < sorted->items[sorted->count - 1].start_ns)
         return VEC_PUSH(&timeline->others, interval);
     return VEC_PUSH(sorted, interval);
 }
 
-static bool add_work(struct timeline *timeline, const struct report_process *process,
-                     struct interval work) {
-    return map_put(&timeline->users, (uintptr_t)process, 1) && add_interval(timeline, work);
+static bool add_work(struct timeline *timeline, struct work_source source, struct interval work) {
+    const uint64_t parts[] = {(uintptr_t)source.process, source.thread, (uintptr_t)source.stack,
+                              source.kernel, source.role};
+    ptrdiff_t position =
+        map_position(&timeline->source_positions, hash_bytes(parts, sizeof parts, 0));
+    work.source = position;
+    if (position == (ptrdiff_t)timeline->work.sources.count &&
+        !(VEC_PUSH(&timeline->work.sources, source) &&
+          map_put(&timeline->users, (uintptr_t)source.process, 1)))
+        return false;
+    return position >= 0 && add_interval(timeline, work);
 }
 
 bool activity_add_launch(struct activity *activity, const struct report_launch *launch) {
@@ -79,15 +76,19 @@ bool activity_add_launch(struct activity *activity, const struct report_launch *
         return true;
     struct timeline *timeline = timeline_of(activity, launch->device);
     bool has_call = is_plausible_time(launch->call_ns);
-    struct interval work = {launch->start_ns, launch->start_ns + launch->time_ns,
-                            has_call && launch->graph == UNKNOWN ? launch->call_ns : UNKNOWN,
+    struct interval work = {launch->start_ns,
+                            launch->start_ns + launch->time_ns,
+                            has_call ? launch->call_ns : UNKNOWN,
                             launch->kernel - activity->report->kernels.items,
-                            is_word(launch->time_source, "after_replay")};
+                            is_word(launch->time_source, "after_replay"),
+                            has_call && launch->graph == UNKNOWN};
     /* The recorded pause leaves out the wait for an idle GPU, and ends before the launch. */
     if (work.disturbed && has_call && launch->call_ns < launch->start_ns &&
         !add_interval(timeline, pause_between(launch->call_ns, launch->start_ns)))
         return false;
-    return add_work(timeline, launch->process, work);
+    return add_work(
+        timeline, (struct work_source){launch->process, launch->thread, launch->stack, work.kernel},
+        work);
 }
 
 static void note_copy(struct gpu_activity *gpu, const struct report_event *copy) {
@@ -100,14 +101,23 @@ static void note_copy(struct gpu_activity *gpu, const struct report_event *copy)
     add_known(&copies->time_ns, copy->time_ns);
 }
 
+static enum transfer_role role_of(const struct report_event *copy) {
+    if (is_word(copy->name, "device_to_host"))
+        return copy->bytes <= LARGEST_RESULT_BYTES ? TRANSFER_OF_RESULT : TRANSFER_WITH_HOST;
+    return is_word(copy->name, "host_to_device") ? TRANSFER_WITH_HOST : TRANSFER_ON_GPU;
+}
+
 bool activity_add_transfer(struct activity *activity, const struct report_event *transfer) {
     if (!transfer->device || !is_plausible_span(transfer->start_ns, transfer->time_ns))
         return true;
     struct timeline *timeline = timeline_of(activity, transfer->device);
     note_copy(timeline->gpu, transfer);
-    return add_work(timeline, transfer->process,
+    struct work_source source = {transfer->process, transfer->thread, transfer->stack, A_TRANSFER,
+                                 role_of(transfer)};
+    int64_t call_ns = is_plausible_time(transfer->call_ns) ? transfer->call_ns : UNKNOWN;
+    return add_work(timeline, source,
                     (struct interval){transfer->start_ns, transfer->start_ns + transfer->time_ns,
-                                      UNKNOWN, A_TRANSFER, false});
+                                      call_ns, A_TRANSFER});
 }
 
 static bool add_pause(void *context, const struct report_event *event, struct error *error) {
@@ -154,7 +164,7 @@ static int64_t advance(int64_t *edge, const struct interval *interval) {
 static void sum_times(const struct timeline *timeline) {
     struct gpu_activity *gpu = timeline->gpu;
     int64_t busy_until = INT64_MIN;
-    VEC_EACH (interval, &timeline->intervals) {
+    VEC_EACH (interval, &timeline->work.intervals) {
         if (interval->kernel == A_PAUSE)
             continue;
         if (busy_until == INT64_MIN)
@@ -163,7 +173,7 @@ static void sum_times(const struct timeline *timeline) {
         gpu->span_ns = busy_until - gpu->start_ns;
     }
     int64_t taken_until = gpu->start_ns, taken_ns = 0;
-    VEC_EACH (interval, &timeline->intervals) {
+    VEC_EACH (interval, &timeline->work.intervals) {
         struct interval clipped = *interval;
         clipped.end_ns = MIN(clipped.end_ns, gpu->start_ns + gpu->span_ns);
         taken_ns += advance(&taken_until, &clipped);
@@ -175,7 +185,7 @@ static void sum_times(const struct timeline *timeline) {
 /* Each kernel is held against the one that ends last so far, which is exact for two streams. */
 static void sum_overlaps(const struct timeline *timeline, int64_t *overlapped_ns) {
     const struct interval *last = NULL;
-    VEC_EACH (interval, &timeline->intervals) {
+    VEC_EACH (interval, &timeline->work.intervals) {
         if (interval->kernel < 0)
             continue;
         if (last && last->end_ns > interval->start_ns) {
@@ -205,8 +215,7 @@ static bool close_stretch(struct stretch_search *search) {
 static bool add_late_launch(struct stretch_search *search, const struct interval *launch,
                             int64_t dry_since) {
     struct stretch *open = &search->open;
-    if (dry_since - (open->start_ns + open->time_ns) > LONGEST_LAUNCH_GAP_NS &&
-        !close_stretch(search))
+    if (dry_since - (open->start_ns + open->time_ns) > LEAST_QUIET_NS && !close_stretch(search))
         return false;
     if (!open->launches) {
         open->start_ns = dry_since;
@@ -224,14 +233,15 @@ static bool find_stretches(const struct timeline *timeline) {
     struct stretch_search search = {.gpu = timeline->gpu};
     int64_t taken_until = timeline->gpu->start_ns, busy_until = taken_until, lost_lead_ns = 0;
     bool done = true;
-    VEC_EACH (interval, &timeline->intervals) {
+    VEC_EACH (interval, &timeline->work.intervals) {
         int64_t gap_ns = MAX(interval->start_ns - taken_until, 0);
         lost_lead_ns = MAX(lost_lead_ns - gap_ns, 0);
-        if (interval->disturbed && interval->call_ns != UNKNOWN)
+        if (interval->disturbed && interval->has_own_call)
             add_known(&lost_lead_ns, MAX(busy_until - interval->call_ns, 0));
-        if (interval->kernel == A_PAUSE || interval->disturbed || gap_ns > LONGEST_LAUNCH_GAP_NS)
+        if (interval->kernel == A_PAUSE || interval->disturbed || gap_ns > LEAST_QUIET_NS)
             done &= close_stretch(&search);
-        else if (gap_ns && !lost_lead_ns && interval->call_ns > taken_until - LAUNCH_LATENCY_NS)
+        else if (gap_ns && !lost_lead_ns && interval->has_own_call &&
+                 interval->call_ns > taken_until - LAUNCH_LATENCY_NS)
             done &= add_late_launch(&search, interval, taken_until);
         else
             search.prompt_launches += interval->kernel >= 0;
@@ -242,18 +252,20 @@ static bool find_stretches(const struct timeline *timeline) {
     return close_stretch(&search) && done;
 }
 
-bool activity_finish(struct activity *activity, struct error *error) {
+bool activity_finish(struct activity *activity, struct idle *idle, struct error *error) {
     if (!report_walk_pauses(activity->report, add_pause, activity, error))
         return false;
     for (size_t i = 0; i < activity->gpu_count; i++) {
         struct timeline *timeline = &activity->timelines[i];
-        if (!put_in_order(&timeline->intervals, &timeline->others))
+        if (!put_in_order(&timeline->work.intervals, &timeline->others))
             return FAIL_NO_MEMORY(error);
         sum_times(timeline);
         sum_overlaps(timeline, activity->overlapped_ns);
-        if (!find_stretches(timeline))
+        if (!find_stretches(timeline) ||
+            !blame_gaps(idle, activity->report, &activity->report->devices.items[i],
+                        &timeline->work))
             return FAIL_NO_MEMORY(error);
-        VEC_FREE(&timeline->intervals);
+        VEC_FREE(&timeline->work.intervals);
     }
     return true;
 }
@@ -261,8 +273,10 @@ bool activity_finish(struct activity *activity, struct error *error) {
 void activity_free(struct activity *activity) {
     for (size_t i = 0; i < activity->gpu_count; i++) {
         VEC_FREE(&activity->gpus[i].launch_bound);
-        VEC_FREE(&activity->timelines[i].intervals);
+        VEC_FREE(&activity->timelines[i].work.intervals);
+        VEC_FREE(&activity->timelines[i].work.sources);
         VEC_FREE(&activity->timelines[i].others);
+        map_free(&activity->timelines[i].source_positions);
         map_free(&activity->timelines[i].users);
     }
     free(activity->gpus);

@@ -1,6 +1,7 @@
 /* When each GPU worked, and when it waited. */
 #pragma once
 
+#include "analysis/idle.h"
 #include "store/reader.h"
 
 /* Launches between which the GPU kept running dry. */
@@ -23,6 +24,11 @@ struct gpu_activity {
     struct large_copies pageable, pinned;
 };
 
+/* Then its idle time says little about the program. */
+static inline bool activity_is_mostly_paused(const struct gpu_activity *gpu) {
+    return gpu->paused_ns > gpu->span_ns - gpu->paused_ns;
+}
+
 struct activity {
     struct gpu_activity *gpus; /* one for each of the report's devices */
     size_t gpu_count;
@@ -36,6 +42,6 @@ bool activity_start(struct activity *activity, const struct report *report);
 bool activity_add_launch(struct activity *activity, const struct report_launch *launch);
 bool activity_add_transfer(struct activity *activity, const struct report_event *transfer);
 
-/* Works out the figures, once every launch and transfer is added. */
-bool activity_finish(struct activity *activity, struct error *error);
+/* Works out the figures and fills `idle`, once every launch, transfer and call is added. */
+bool activity_finish(struct activity *activity, struct idle *idle, struct error *error);
 void activity_free(struct activity *activity);

@@ -1,6 +1,7 @@
 #include "analysis/advice.h"
 
 #include "analysis/advice_places.h"
+#include "analysis/site_advice.h"
 
 #include <math.h>
 
@@ -107,13 +108,19 @@ static double pageable_stake_ns(const struct gpu_activity *gpu) {
 }
 
 static bool advise_on_gpu(const struct report_device *device, const struct gpu_activity *gpu,
-                          struct advice_list *list) {
+                          const struct idle *idle, struct advice_list *list) {
     struct advice starved = {ADVICE_LAUNCH_BOUND, .device = device, .gpu = gpu};
     struct advice pageable = {ADVICE_PAGEABLE, pageable_stake_ns(gpu), device, .gpu = gpu};
     VEC_EACH (stretch, &gpu->launch_bound) {
         starved.stake_ns += stretch->idle_ns;
         starved.launches += stretch->launches;
     }
+    /* Launches that are late after a wait are the wait's fault, and its line gets the advice. */
+    double late_ns = 0;
+    VEC_EACH (row, &idle->rows)
+        if (row->device == device && (row->cause == IDLE_LAUNCH_RATE || !row->site))
+            late_ns += row->idle_ns;
+    starved.stake_ns = fmin(starved.stake_ns, late_ns);
     double least_ns = fmax(LEAST_GPU_STAKE * gpu->busy_ns, LEAST_STAKE_NS);
     return (starved.stake_ns <= least_ns || VEC_PUSH(&list->items, starved)) &&
            (pageable.stake_ns <= least_ns || VEC_PUSH(&list->items, pageable));
@@ -123,7 +130,8 @@ static int by_stake(const void *left, const void *right) {
     const struct advice *a = left, *b = right;
     int order = ORDER_OF(fmax(b->stake_ns, b->rank_ns), fmax(a->stake_ns, a->rank_ns));
     order = order ? order : ORDER_OF(a->rule, b->rule);
-    return order ? order : ORDER_OF(a->row, b->row);
+    order = order ? order : ORDER_OF(a->row, b->row);
+    return order ? order : ORDER_OF(a->call_site, b->call_site);
 }
 
 bool advice_make(const struct profile *profile, struct advice_list *list, struct error *error) {
@@ -132,8 +140,9 @@ bool advice_make(const struct profile *profile, struct advice_list *list, struct
     VEC_EACH (row, &profile->kernels)
         done = done && advise_on_kernel(profile, row, list);
     for (size_t i = 0; done && !profile->is_narrowed && i < profile->activity.gpu_count; i++)
-        done = advise_on_gpu(&profile->report->devices.items[i], &profile->activity.gpus[i], list);
-    done = done || FAIL_NO_MEMORY(error);
+        done = advise_on_gpu(&profile->report->devices.items[i], &profile->activity.gpus[i],
+                             &profile->idle, list);
+    done = (done && site_advice_add(profile, list)) || FAIL_NO_MEMORY(error);
     VEC_EACH (advice, &list->items)
         done = done && locate(profile, advice, error);
     if (!done) {

@@ -27,6 +27,16 @@ enum advice_rule {
     ADVICE_KERNEL_RULES, /* how many rules are about a kernel; the rest are about a GPU */
     ADVICE_LAUNCH_BOUND = ADVICE_KERNEL_RULES,
     ADVICE_PAGEABLE,
+    ADVICE_DATA_LOADER, /* from here on, they are about a line of the program */
+    ADVICE_HOST_WORK,
+    ADVICE_SYNCHRONISATION,
+    ADVICE_BLOCKING_COPY,
+    ADVICE_ALLOCATION,
+    ADVICE_COMPILATION,
+    ADVICE_OTHER_RANK,
+    ADVICE_LAYOUT_COPY,
+    ADVICE_ATTENTION,
+    ADVICE_ELEMENTWISE_CHAIN,
     ADVICE_RULE_COUNT
 };
 

@@ -301,7 +301,9 @@ bool diff_make(struct diff *diff, struct error *error) {
     struct party parties[SIDE_COUNT] = {{.profile = diff->profiles[SIDE_BEFORE]},
                                         {.profile = diff->profiles[SIDE_AFTER]}};
     diff->total.name = "All kernels";
-    bool done = compare(diff, parties, error) && (add_notes(diff) || FAIL_NO_MEMORY(error));
+    bool done =
+        compare(diff, parties, error) &&
+        ((add_notes(diff) && host_diff_make(&diff->host, diff->profiles)) || FAIL_NO_MEMORY(error));
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         map_free(&parties[side].rows);
         VEC_FREE(&parties[side].launches);
@@ -314,4 +316,5 @@ void diff_free(struct diff *diff) {
         free(*note);
     VEC_FREE(&diff->notes);
     VEC_FREE(&diff->rows);
+    host_diff_free(&diff->host);
 }

@@ -1,7 +1,7 @@
 /* Compares the kernels of two reports. docs/diff.md has the rules. */
 #pragma once
 
-#include "analysis/profile.h"
+#include "analysis/host_diff.h"
 
 enum side {
     SIDE_BEFORE,
@@ -56,7 +56,8 @@ struct diff {
     VEC(struct diff_row) rows; /* the largest difference in time first */
     struct diff_row total;     /* of all kernels */
     bool regressed;            /* the total or some row did */
-    VEC(char *) notes;         /* sentences on what makes the two runs hard to compare */
+    struct host_diff host;
+    VEC(char *) notes; /* sentences on what makes the two runs hard to compare */
 };
 
 /* Fills the rest of a diff that has its profiles, paths and threshold. Free it in any case. */

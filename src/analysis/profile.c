@@ -117,6 +117,7 @@ static bool add_launch(void *context, const struct report_launch *launch, struct
         FIND_OR_ADD(&walk->profile->kernels, &walk->row_positions,
                     hash_pair((uintptr_t)launch->kernel, (uintptr_t)launch->device));
     if (!row || !add_counts(walk, row, launch) ||
+        !call_sites_add_launch(&walk->profile->sites, launch) ||
         !measured_add(&row->measured, walk->profile->report, launch) ||
         !(walk->profile->is_narrowed || activity_add_launch(&walk->profile->activity, launch)))
         return FAIL_NO_MEMORY(error);
@@ -274,10 +275,22 @@ static bool name_event_row(struct event_row *row, const struct report_event *eve
            (!event->detail || (row->detail = strdup(event->detail)));
 }
 
+static bool add_transfer(struct profile *profile, const struct report_event *transfer) {
+    return activity_add_transfer(&profile->activity, transfer) &&
+           call_sites_add_transfer(&profile->sites, transfer);
+}
+
+static bool add_call(struct profile *profile, const struct report_event *call) {
+    enum call_kind kind = host_time_kind_of(&profile->idle.host, call);
+    return host_time_add_call(&profile->idle.host, call, kind) &&
+           (kind != KIND_WAIT || call_sites_add_wait(&profile->sites, call));
+}
+
 static bool add_event(void *context, const struct report_event *event, struct error *error) {
     struct event_walk *walk = context;
     struct profile *profile = walk->profile;
-    if (walk->table == EVENTS_TRANSFERS && !activity_add_transfer(&profile->activity, event))
+    if ((walk->table == EVENTS_TRANSFERS && !add_transfer(profile, event)) ||
+        (walk->table == EVENTS_CALLS && !add_call(profile, event)))
         return FAIL_NO_MEMORY(error);
     int64_t time_ns =
         walk->table == EVENTS_RANGES
@@ -343,11 +356,24 @@ bool profile_sum_again(struct profile *profile, struct error *error) {
     profile->inherited = profile->varying = 0;
     profile->coverage = (struct coverage){0};
     profile->is_narrowed = true;
-    bool done = sum_kernels(profile, error);
+    call_sites_free(&profile->sites);
+    bool done = sum_kernels(profile, error) &&
+                (call_sites_finish(&profile->sites) || FAIL_NO_MEMORY(error));
     VEC_EACH (row, &profile->kernels)
         row->alone_share = done ? alone_shares[row->kernel - profile->report->kernels.items] : NAN;
     free(alone_shares);
     return done;
+}
+
+static bool explain_idle_time(struct profile *profile, struct error *error) {
+    struct idle *idle = &profile->idle;
+    if (!host_time_load_samples(&idle->host, profile->report, error) ||
+        !activity_finish(&profile->activity, idle, error))
+        return false;
+    bool done = idle_finish(idle);
+    VEC_EACH (row, &idle->rows)
+        done = done && call_sites_add_idle(&profile->sites, row->site, row->idle_ns);
+    return (done && call_sites_finish(&profile->sites)) || FAIL_NO_MEMORY(error);
 }
 
 struct profile *profile_open(const char *report_path, struct error *error) {
@@ -363,7 +389,7 @@ struct profile *profile_open(const char *report_path, struct error *error) {
                 pauses_load(&profile->pauses, profile->report, error);
     for (enum event_table table = 0; done && table < EVENT_TABLE_COUNT; table++)
         done = sum_events(profile, table, error);
-    if (done && activity_finish(&profile->activity, error) &&
+    if (done && explain_idle_time(profile, error) &&
         power_load(&profile->power, &profile->activity, error) &&
         footprints_make(&profile->footprints, profile->report, error)) {
         weigh_overlap(profile);
@@ -386,6 +412,8 @@ void profile_close(struct profile *profile) {
         VEC_FREE(&profile->events[table]);
     }
     activity_free(&profile->activity);
+    idle_free(&profile->idle);
+    call_sites_free(&profile->sites);
     power_free(&profile->power);
     footprints_free(&profile->footprints);
     pauses_free(&profile->pauses);

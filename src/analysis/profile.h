@@ -3,6 +3,7 @@
 
 #include "analysis/activity.h"
 #include "analysis/bottleneck.h"
+#include "analysis/call_sites.h"
 #include "analysis/footprint.h"
 #include "analysis/measured.h"
 #include "analysis/names.h"
@@ -67,6 +68,8 @@ struct profile {
     event_rows events[EVENT_TABLE_COUNT]; /* without operators, and ranges without pauses */
     struct pauses pauses;
     struct activity activity;
+    struct idle idle;
+    struct call_sites sites; /* narrowed, of those launches alone */
     struct power power;
     footprints footprints;
     bool has_operators;

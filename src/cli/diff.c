@@ -109,7 +109,7 @@ static int run_diff(const struct arguments *arguments) {
 const struct command diff_command = {
     .name = "diff",
     .operands = "A B",
-    .summary = "Compare the kernels of two reports\n"
+    .summary = "Compare the kernels, idle time and call sites of two reports\n"
                "A is the run before a change, and B the run after. It needs no GPU.",
     .examples = "  cuprobe diff before.cuprobe after.cuprobe\n"
                 "  cuprobe diff main.cuprobe branch.cuprobe --threshold 5\n",

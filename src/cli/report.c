@@ -19,12 +19,12 @@ enum {
 };
 
 static const struct option_spec options[] = {
-    [OPTION_BY] = {"by", 0, "kernel|launch|line|range|operator|allocation",
+    [OPTION_BY] = {"by", 0, "kernel|launch|line|range|operator|site|idle|allocation",
                    "the rows (default: kernel)"},
     [OPTION_KERNEL] = {"kernel", 'k', "NAME",
                        "only this kernel, or regex:EXPRESSION; one gets a page of text"},
     [OPTION_RANGE] = {"range", 0, "NAME", "only the launches in this NVTX range"},
-    [OPTION_FORMAT] = {"format", 0, "text|csv|json|svg|html|perfetto|nsys-sqlite",
+    [OPTION_FORMAT] = {"format", 0, "text|csv|json|svg|html|perfetto|nsys-sqlite|folded",
                        "by default, OUT's ending"},
     [OPTION_OUTPUT] = {"output", 'o', "OUT", "write to OUT instead of stdout"},
     [OPTION_FORCE] = {"force", 'f', NULL, "overwrite OUT"},
@@ -33,18 +33,15 @@ static const struct option_spec options[] = {
     [OPTION_SOURCE] = {"source", 0, NULL, "put the text of matching source files into the output"},
 };
 
-static const char *const groupings[] = {[BY_KERNEL] = "kernel",
-                                        [BY_LAUNCH] = "launch",
-                                        [BY_LINE] = "line",
-                                        [BY_RANGE] = "range",
-                                        [BY_OPERATOR] = "operator",
-                                        [BY_ALLOCATION] = "allocation",
-                                        NULL};
-static const char *const format_names[] = {"text", "csv",      "json",        "svg",
-                                           "html", "perfetto", "nsys-sqlite", NULL};
-static output_format *const formats[] = {output_text,       output_csv,  output_json,
-                                         output_svg,        output_html, output_perfetto,
-                                         output_nsys_sqlite};
+static const char *const groupings[] = {
+    [BY_KERNEL] = "kernel", [BY_LAUNCH] = "launch",         [BY_LINE] = "line",
+    [BY_RANGE] = "range",   [BY_OPERATOR] = "operator",     [BY_SITE] = "site",
+    [BY_IDLE] = "idle",     [BY_ALLOCATION] = "allocation", NULL};
+static const char *const format_names[] = {"text",     "csv",         "json",   "svg", "html",
+                                           "perfetto", "nsys-sqlite", "folded", NULL};
+static output_format *const formats[] = {output_text,        output_csv,   output_json,
+                                         output_svg,         output_html,  output_perfetto,
+                                         output_nsys_sqlite, output_folded};
 
 struct report_request {
     struct destination destination;
@@ -88,6 +85,10 @@ static bool read_request(const struct arguments *arguments, struct report_reques
         by != BY_KERNEL)
         return FAIL(error, "%s holds every event, so it cannot go with --by %s",
                     format_names[format], groupings[by]);
+    if (formats[format] == output_folded && by != BY_KERNEL && by != BY_SITE)
+        return FAIL(error, "folded holds call stacks, so it cannot go with --by %s", groupings[by]);
+    if (by == BY_IDLE && (values[OPTION_KERNEL] || values[OPTION_RANGE]))
+        return FAIL(error, "idle time is of the whole run, so it cannot go with -k or --range");
     /* What may be passed on gets no source unless that is asked for. */
     bool is_only_shown = !destination.path && (destination.open || formats[format] == output_text ||
                                                formats[format] == output_csv);
@@ -132,6 +133,7 @@ const struct command report_command = {
                 "  cuprobe report -k transpose\n"
                 "  cuprobe report train.cuprobe -o roofline.svg\n"
                 "  cuprobe report train.cuprobe --by range\n"
+                "  cuprobe report train.cuprobe --by idle\n"
                 "  cuprobe report train.cuprobe --by launch --format csv\n",
     .options = options,
     .option_count = COUNT_OF(options),

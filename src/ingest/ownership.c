@@ -50,7 +50,7 @@ enum frame_owner ownership_of_python(const char *path, bool has_user_caller) {
     bool is_launcher = name - path >= 5 && starts_with(name - 5, "/bin/") && !strchr(name, '.');
     /* The last ones find PyTorch in a checkout of its own. */
     return is_launcher || ANY(path, contains, "/lib/python3.", "/lib64/python3.", "/torchinductor_",
-                              "/torch_compile_cache/", "/cuprobe/__", "/sitecustomize.py",
+                              "/torch_compile_cache/", "/cuprobe/_", "/sitecustomize.py",
                               "/torch/nn/", "/torch/autograd/", "/torch/optim/", "/torch/utils/",
                               "/torch/cuda/", "/torch/distributed/", "/torch/_")
                ? OWNER_FRAMEWORK

@@ -64,6 +64,11 @@ static void add_scope(struct recording *recording, struct stack_row *stack, cons
     char *path = has_line ? text_format("%s%s%s", is_relative ? scope->folder : "",
                                         is_relative ? "/" : "", scope->file)
                           : NULL;
+    char *real = path ? realpath(path, NULL) : NULL;
+    if (real) {
+        free(path);
+        path = real;
+    }
     char *function = scope->function ? demangled_name(scope->function, false) : NULL;
     enum frame_owner owner = ownership_of_native(binary, function, path);
     if (scope->function && strstr(scope->function, "__device_stub_"))

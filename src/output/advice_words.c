@@ -1,6 +1,7 @@
 #include "output/advice_words.h"
 
 #include "output/kernel_advice.h"
+#include "output/line_advice.h"
 #include "output/wording.h"
 
 #include <math.h>
@@ -41,12 +42,10 @@ static const struct {
     evidence_writer *write_evidence;
 } wordings[ADVICE_RULE_COUNT] = {
     [ADVICE_LAUNCH_BOUND] = {"launch_bound", "Launch-bound stretches",
-                             "Use a CUDA graph, fuse or enlarge the kernels, and do not wait for "
-                             "the GPU between launches.",
-                             launch_bound},
+                             "Use a CUDA graph, or fuse or enlarge the kernels.", launch_bound},
     [ADVICE_PAGEABLE] = {"pageable", "Copies of pageable memory",
                          "Pin the host buffers that are copied more than once: cudaMallocHost, or "
-                         "pin_memory=True.",
+                         "pin_memory=True with non_blocking=True.",
                          pageable},
 };
 
@@ -55,6 +54,12 @@ struct advice_words advice_words(const struct advice *advice) {
         struct kernel_wording wording = kernel_advice_wording(advice);
         struct advice_words words = {wording.id, wording.title, wording.remedy, ""};
         SAY(&words, "%s", wording.evidence.text);
+        return words;
+    }
+    if (advice->rule >= ADVICE_DATA_LOADER) {
+        struct line_wording wording = line_advice_wording(advice);
+        struct advice_words words = {wording.id, wording.title, wording.remedy, ""};
+        SAY(&words, "%s", wording.evidence);
         return words;
     }
     struct advice_words words = {wordings[advice->rule].id, wordings[advice->rule].title,

@@ -1,4 +1,4 @@
-/* Advice in words, for every format. None of them holds text from the profiled program. */
+/* Advice in words, for every format. The evidence may hold names from the program. */
 #pragma once
 
 #include "analysis/advice.h"

@@ -11,6 +11,8 @@ enum grouping {
     BY_LINE,
     BY_RANGE,
     BY_OPERATOR,
+    BY_SITE,
+    BY_IDLE,
     BY_ALLOCATION,
 };
 
@@ -24,4 +26,4 @@ typedef bool output_format(const struct profile *profile, struct view view, FILE
                            struct error *error);
 
 output_format output_text, output_csv, output_json, output_svg, output_html, output_perfetto,
-    output_nsys_sqlite;
+    output_nsys_sqlite, output_folded;

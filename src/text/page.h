@@ -40,6 +40,12 @@ void page_print(struct page *page, const char *format, ...) PRINTF_LIKE(2);
 /* One line, cut short if it must be. */
 void page_print_line(struct page *page, const char *format, ...) PRINTF_LIKE(2);
 
+/* How many of `count` rows to show. A last row that sums up a single other would hide it for
+ * nothing. */
+static inline size_t table_rows_shown(size_t count, size_t top, bool shows_all) {
+    return shows_all || count <= top + 1 ? count : top;
+}
+
 /* Fills the next cell, row by row. */
 void table_add(struct table *table, const char *format, ...) PRINTF_LIKE(2);
 /* After the last row: a name that is not shown, but that no shortened name may stand for. */

@@ -38,10 +38,15 @@ static bool agrees_with_runtime(const struct python_layout *layout, const uint64
            top[layout->minor == 13 ? 12 : 14] == layout->file;
 }
 
+/* A build that traces references has longer ones. */
+static bool has_plain_objects(const struct python_layout *layout) {
+    void *const *type = dlsym(RTLD_DEFAULT, "PyType_Type");
+    return type && type[layout->type / sizeof *type] == type;
+}
+
 static const struct python_layout *layout_of(const char *version) {
     const uint64_t *runtime = dlsym(RTLD_DEFAULT, "_PyRuntime");
-    /* A build that traces references has longer objects. */
-    if (!runtime || !starts_with(version, "3.") || dlsym(RTLD_DEFAULT, "_Py_ForgetReference"))
+    if (!runtime || !starts_with(version, "3."))
         return NULL;
     long minor = strtol(version + 2, NULL, 10);
     /* Layouts are settled with the first release candidate. */
@@ -50,7 +55,8 @@ static const struct python_layout *layout_of(const char *version) {
     for (const struct python_layout *layout = layouts; layout < layouts + COUNT_OF(layouts);
          layout++)
         if (layout->minor == minor && layout->is_free_threaded == is_free_threaded &&
-            stage != 'a' && stage != 'b' && agrees_with_runtime(layout, runtime))
+            stage != 'a' && stage != 'b' && agrees_with_runtime(layout, runtime) &&
+            has_plain_objects(layout))
             return layout;
     return NULL;
 }

@@ -4,6 +4,7 @@
 #include "output/advice_words.h"
 #include "output/records/figures.h"
 #include "output/records/json.h"
+#include "output/records/site_records.h"
 
 static void write_activity(FILE *out, const struct activity *activity) {
     json_start_list(out, "activity");
@@ -48,6 +49,7 @@ static void write_advice(FILE *out, const struct profile *profile, const struct 
     record_text(&record, "short_name", advice->row ? advice->row->names->short_name : NULL);
     record_whole(&record, "launches", advice->launches ? advice->launches : UNKNOWN);
     record_place(&record, advice->spot.heat ? &advice->spot.place : NULL);
+    record_call_site(&record, advice->call_site);
     record_text(&record, "title", words.title);
     record_text(&record, "evidence", words.evidence);
     record_text(&record, "remedy", words.remedy);

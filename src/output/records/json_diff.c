@@ -2,6 +2,7 @@
 #include "output/diff_formats.h"
 #include "output/records/figures.h"
 #include "output/records/json.h"
+#include "output/records/site_records.h"
 #include "text/printable.h"
 
 static const char *const side_names[SIDE_COUNT] = {"before", "after"};
@@ -80,6 +81,7 @@ bool output_diff_json(const struct diff *diff, bool all_rows, FILE *out, struct 
     json_open_object(out, &record);
     for (enum side side = 0; side < SIDE_COUNT; side++)
         write_report(out, diff, side);
+    sites_write_diff(out, &diff->host);
     json_start_list(out, "notes");
     VEC_EACH (note, &diff->notes) {
         json_start_item(out, note - diff->notes.items);

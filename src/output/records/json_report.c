@@ -6,6 +6,7 @@
 #include "output/records/json_power.h"
 #include "output/records/line_records.h"
 #include "output/records/rows.h"
+#include "output/records/site_records.h"
 #include "text/printable.h"
 
 static void write_run(FILE *out, const struct profile *profile) {
@@ -145,8 +146,9 @@ static bool write_lines(FILE *out, const struct profile *profile, struct error *
 
 bool output_json(const struct profile *profile, struct view view, FILE *out, struct error *error) {
     static const char *const lists[] = {
-        [BY_KERNEL] = "kernels", [BY_LAUNCH] = "launches",    [BY_LINE] = "kernels",
-        [BY_RANGE] = "ranges",   [BY_OPERATOR] = "operators", [BY_ALLOCATION] = "allocations"};
+        [BY_KERNEL] = "kernels", [BY_LAUNCH] = "launches",       [BY_LINE] = "kernels",
+        [BY_RANGE] = "ranges",   [BY_OPERATOR] = "operators",    [BY_SITE] = "sites",
+        [BY_IDLE] = "idle",      [BY_ALLOCATION] = "allocations"};
     fputs("{\n", out);
     write_run(out, profile);
     write_context(out, profile->report);
@@ -158,6 +160,13 @@ bool output_json(const struct profile *profile, struct view view, FILE *out, str
             write_events(out, &profile->events[kind], kind);
     if (!json_write_advice(out, profile, error) || !write_lines(out, profile, error))
         return false;
+    for (enum grouping by = BY_SITE; by <= BY_IDLE; by++) {
+        if (by == view.by)
+            continue;
+        json_start_list(out, lists[by]);
+        sites_write_records(profile, by, json_write_item, out);
+        fputc(']', out);
+    }
     json_start_list(out, lists[view.by]);
     if (!records_write(profile, view.by == BY_LINE ? BY_KERNEL : view.by, json_write_item, out,
                        error))

@@ -5,6 +5,7 @@
 #include "store/report.h"
 #include "store/words.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 struct record_field {
@@ -27,7 +28,7 @@ enum {
 struct record {
     size_t count;
     struct record_field fields[RECORD_MAX_FIELDS];
-    char partial[WORDS_SIZE], gaps[WORDS_SIZE];
+    char partial[WORDS_SIZE], gaps[WORDS_SIZE], call_site[PATH_MAX + 24];
     struct sentences evidence, occupancy, missing;
     /* If `report` is set, a field for each of its hardware metrics follows the others. */
     const struct report *report;

@@ -5,6 +5,7 @@
 #include "output/records/footprint_records.h"
 #include "output/records/line_records.h"
 #include "output/records/range_records.h"
+#include "output/records/site_records.h"
 
 static void add_identity(struct record *record, const struct report_kernel *kernel,
                          const struct kernel_names *names, int64_t device) {
@@ -28,7 +29,7 @@ static void add_limiter_words(struct record *record, const struct kernel_row *ro
 }
 
 static void describe_kernel(struct record *record, const struct kernel_row *row, int64_t device,
-                            double best_saving_ns) {
+                            double best_saving_ns, const struct report_frame *site) {
     const struct refusal *commonest = NULL;
     VEC_EACH (refusal, &row->refusals)
         if (!commonest || refusal->launches > commonest->launches)
@@ -49,6 +50,7 @@ static void describe_kernel(struct record *record, const struct kernel_row *row,
     record_bottleneck(record, &row->bottleneck);
     add_limiter_words(record, row);
     record_missing_passes(record, record->report, row->typical ? row->typical->batch.counts : NULL);
+    record_call_site(record, site);
 }
 
 static void describe_launch(struct record *record, const struct report_launch *launch,
@@ -74,6 +76,7 @@ static void describe_launch(struct record *record, const struct report_launch *l
     record_occupancy(record, launch->shape, launch->device);
     record_bottleneck(record, &bottleneck);
     record_missing_passes(record, record->report, launch->counts);
+    record_stack(record, launch->stack);
 }
 
 void record_blank(struct record *record, const struct report *report, enum grouping by) {
@@ -81,6 +84,8 @@ void record_blank(struct record *record, const struct report *report, enum group
     static const struct kernel_names names;
     if (by == BY_LAUNCH)
         describe_launch(record, &(struct report_launch){.kernel = &kernel}, &names, 0, 0);
+    else if (by == BY_SITE || by == BY_IDLE)
+        sites_blank_record(record, by);
     else if (by == BY_LINE)
         lines_blank_record(record);
     else if (by == BY_RANGE || by == BY_OPERATOR)
@@ -88,7 +93,8 @@ void record_blank(struct record *record, const struct report *report, enum group
     else if (by == BY_ALLOCATION)
         footprints_blank_record(record);
     else
-        describe_kernel(record, &(struct kernel_row){.kernel = &kernel, .names = &names}, 0, 0);
+        describe_kernel(record, &(struct kernel_row){.kernel = &kernel, .names = &names}, 0, 0,
+                        NULL);
     record->report = by == BY_LAUNCH || by == BY_KERNEL ? report : NULL;
 }
 
@@ -116,6 +122,10 @@ bool records_write(const struct profile *profile, enum grouping by, record_write
     if (by == BY_LAUNCH)
         return report_walk_launches(profile->report, LAUNCHES_IN_ORDER, write_launch, &stream,
                                     error);
+    if (by == BY_SITE || by == BY_IDLE) {
+        sites_write_records(profile, by, write, out);
+        return true;
+    }
     if (by == BY_LINE)
         return lines_write_records(profile, write, out, error);
     if (by == BY_RANGE || by == BY_OPERATOR)
@@ -135,7 +145,8 @@ bool records_write(const struct profile *profile, enum grouping by, record_write
     stream.record.readings = means;
     VEC_EACH (row, &profile->kernels) {
         describe_kernel(&stream.record, row, profile_device_number(profile, row->device),
-                        advice_best_saving(&advice, row));
+                        advice_best_saving(&advice, row),
+                        call_sites_of_kernel(&profile->sites, row->kernel));
         for (size_t i = 0; i < profile->report->metrics.count; i++)
             means[i] = measured_mean(row->measured, i);
         write(out, &stream.record, stream.position++);

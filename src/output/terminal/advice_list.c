@@ -1,7 +1,9 @@
 /* A paragraph for each rule that holds, on its largest case; the others are only named. */
 #include "output/advice_words.h"
 #include "output/kernel_advice.h"
+#include "output/site_words.h"
 #include "output/terminal/parts.h"
+#include "output/terminal/site_table.h"
 #include "text/units.h"
 
 #include <inttypes.h>
@@ -10,12 +12,25 @@ enum {
     TOP_OTHERS = 3
 };
 
+/* NULL for advice that is only about a line, or about the only GPU. */
 static const char *subject_of(const struct profile *profile, const struct advice *advice,
                               struct units *room) {
     if (advice->row)
         return advice->row->names->short_name;
     *room = units_format("GPU %" PRId64, profile_device_number(profile, advice->device));
-    return room->text;
+    return advice->device && profile->report->devices.count > 1 ? room->text : NULL;
+}
+
+/* For a kernel, its call site matters only if nothing can be changed inside it. */
+static struct site_words call_site_of(const struct advice *advice) {
+    struct site_words words = {""};
+    if (advice->call_site && (!advice->row || advice->is_for_caller))
+        snprintf(words.text, sizeof words.text, "%s %.400s",
+                 advice->row                               ? ", from"
+                 : advice->idle && advice->idle->is_before ? " before"
+                                                           : " at",
+                 site_label(advice->call_site).text);
+    return words;
 }
 
 static struct sentences where(const struct advice *advice) {
@@ -27,10 +42,13 @@ static void print_case(struct page *page, const struct profile *profile,
                        const struct advice *advice) {
     struct advice_words words = advice_words(advice);
     struct units room;
-    bool has_subject = advice->row || profile->report->devices.count > 1;
-    page_print(page, "%s%s%s%s (about %s at stake)", words.title, has_subject ? ": " : "",
-               has_subject ? subject_of(profile, advice, &room) : "", where(advice).text,
+    const char *subject = subject_of(profile, advice, &room);
+    struct site_words site = call_site_of(advice), source = site_source(advice->call_site);
+    page_print(page, "%s%s%s%s%s (about %s at stake)", words.title, subject ? ": " : "",
+               subject ? subject : "", where(advice).text, site.text,
                units_time(advice->stake_ns).text);
+    if (*site.text && *source.text)
+        page_print_line(page, "  > %s", source.text);
     page_print(page, "  %s", words.evidence);
     page_print(page, "  %s", words.remedy);
 }
@@ -39,10 +57,14 @@ static void print_others(struct page *page, const struct profile *profile,
                          const struct advice_list *list, const struct advice *first) {
     size_t others = 0;
     struct units room;
-    VEC_EACH (advice, &list->items)
-        if (advice > first && advice->rule == first->rule && others++ < TOP_OTHERS)
-            page_print(page, "  Likewise %s%s (%s).", subject_of(profile, advice, &room),
-                       where(advice).text, units_time(advice->stake_ns).text);
+    VEC_EACH (advice, &list->items) {
+        if (advice <= first || advice->rule != first->rule || others++ >= TOP_OTHERS)
+            continue;
+        const char *subject = subject_of(profile, advice, &room);
+        page_print(page, "  Likewise%s%s%s%s (%s).", subject ? " " : "", subject ? subject : "",
+                   where(advice).text, call_site_of(advice).text,
+                   units_time(advice->stake_ns).text);
+    }
     if (others > TOP_OTHERS)
         page_print(page, "  (%zu more; see --all)", others - TOP_OTHERS);
 }
@@ -63,7 +85,7 @@ static void print_advice(struct page *page, const struct profile *profile,
 
 static void print_busy_share(struct page *page, const char *name, const struct gpu_activity *gpu) {
     double own_ns = gpu->span_ns - gpu->paused_ns;
-    if (gpu->paused_ns > own_ns)
+    if (activity_is_mostly_paused(gpu))
         page_print(page,
                    "%s mostly waited for counting; `cuprobe trace` shows how busy it is without.",
                    name);
@@ -73,7 +95,8 @@ static void print_busy_share(struct page *page, const char *name, const struct g
                    gpu->paused_ns ? ", without cuprobe's pauses" : "");
 }
 
-static void print_activity(struct page *page, const struct activity *activity) {
+static void print_activity(struct page *page, const struct profile *profile) {
+    const struct activity *activity = &profile->activity;
     bool started = false;
     for (size_t i = 0; i < activity->gpu_count; i++) {
         if (!activity->gpus[i].busy_ns)
@@ -84,6 +107,7 @@ static void print_activity(struct page *page, const struct activity *activity) {
         print_busy_share(page,
                          activity->gpu_count > 1 ? units_format("GPU %zu", i).text : "The GPU",
                          &activity->gpus[i]);
+        text_idle_causes(page, profile, i);
     }
 }
 
@@ -93,7 +117,7 @@ bool text_advice(struct page *page, const struct profile *profile, bool all_rows
     if (!advice_make(profile, &list, error))
         return false;
     if (!profile->is_narrowed)
-        print_activity(page, &profile->activity);
+        print_activity(page, profile);
     print_advice(page, profile, &list, all_rows);
     advice_free(&list);
     return true;

@@ -1,5 +1,6 @@
 #include "output/diff_cause.h"
 #include "output/diff_formats.h"
+#include "output/terminal/site_table.h"
 #include "output/wording.h"
 #include "text/page.h"
 
@@ -123,6 +124,7 @@ bool output_diff_text(const struct diff *diff, bool all_rows, FILE *out, struct 
         page_print_line(&page, "%s %s (%s)", labels[side], diff->paths[side],
                         command ? command : "unknown command");
     }
+    text_host_diff(&page, &diff->host, all_rows);
     print_table(&page, diff, all_rows);
     print_causes(&page, diff, all_rows);
     fputc('\n', out);

@@ -2,6 +2,7 @@
 #include "output/formats.h"
 #include "output/limiter_words.h"
 #include "output/terminal/parts.h"
+#include "output/terminal/site_table.h"
 #include "output/wording.h"
 
 #include <inttypes.h>
@@ -12,11 +13,6 @@ enum {
 };
 
 #define TIME(ns) units_time(as_real(ns)).text
-
-/* A last row that sums up a single other would hide it for nothing. */
-static size_t rows_shown(size_t count, size_t top, struct view view) {
-    return view.all_rows || count <= top + 1 ? count : top;
-}
 
 static void add_kernel_start(struct table *table, const struct profile *profile,
                              const struct kernel_row *row) {
@@ -135,7 +131,7 @@ static void print_events(struct page *page, const struct profile *profile, enum 
                                       {.title = "Bytes", .when_given = true},
                                       {.title = "Rate", .when_given = true}}};
     const event_rows *rows = &profile->events[kind];
-    size_t shown = rows_shown(rows->count, TOP_EVENTS, view);
+    size_t shown = table_rows_shown(rows->count, TOP_EVENTS, view.all_rows);
     int64_t others = 0, others_ns = UNKNOWN;
     for (size_t i = 0; i < rows->count; i++) {
         if (i < shown) {
@@ -181,7 +177,7 @@ static bool print_pages(struct page *page, const struct profile *profile, struct
 
 static bool print_summary(struct page *page, const struct profile *profile, struct view view,
                           struct error *error) {
-    size_t shown = rows_shown(profile->kernels.count, TOP_KERNELS, view);
+    size_t shown = table_rows_shown(profile->kernels.count, TOP_KERNELS, view.all_rows);
     struct marks marks = marks_of_kernels(profile, shown);
     print_kernels(page, profile, shown);
     text_measured(page, profile, shown);
@@ -189,6 +185,8 @@ static bool print_summary(struct page *page, const struct profile *profile, stru
         return false;
     if (profile->has_operators && !text_top_operators(page, profile, &marks, error))
         return false;
+    if (!profile->counted || view.all_rows)
+        text_top_sites(page, profile);
     /* A roofline is about kernels, and its notes should stand right under them. */
     if (!profile->is_narrowed && (!profile->counted || view.all_rows))
         for (enum event_table kind = 0; kind < EVENT_TABLE_COUNT; kind++)
@@ -209,6 +207,12 @@ static bool print_body(struct page *page, const struct profile *profile, struct 
     case BY_RANGE:
     case BY_OPERATOR:
         return text_ranges(page, profile, view, error);
+    case BY_SITE:
+        text_sites(page, profile, view);
+        return true;
+    case BY_IDLE:
+        text_idle(page, profile, view);
+        return true;
     case BY_ALLOCATION:
         text_memory(page, profile, view.all_rows);
         text_notes(page, profile, (struct marks){0}, view.all_rows);

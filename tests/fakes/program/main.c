@@ -225,7 +225,13 @@ static void exec_self(struct state *state, char **operands) {
     die("exec", "it failed");
 }
 
+static void name_thread(struct state *state, char **operands) {
+    (void)state;
+    pthread_setname_np(pthread_self(), operands[0]);
+}
+
 static const struct command process_commands[] = {
+    {"name", 1, name_thread},
     {"print", 1, print},
     {"complain", 1, complain},
     {"cat", 0, cat},
