@@ -106,6 +106,14 @@ bool survey_may_wait(const struct cubin *cubin, const struct cubin_kernel *kerne
     return may_wait;
 }
 
+bool survey_sees_all_code(const struct cubin *cubin) {
+    return sass_arch_find(cubin->sm) && !traits_of(cubin).has_separate_functions;
+}
+
+bool survey_is_for_debugger(const struct cubin *cubin) {
+    return cubin_has_section(cubin, ".nv_debug_info_reg_sass");
+}
+
 bool survey_make(const struct cubin *cubin, const struct cubin_kernel *kernel,
                  struct survey *survey, struct error *error) {
     *survey = (struct survey){0};
@@ -183,6 +191,8 @@ bool survey_ptx(const struct ptx_routines *routines, const struct cubin_kernel *
         .may_store_constant_address = dataflow.steering.stores_constant_address,
         .may_round_otherwise = dataflow.may_fuse,
     };
+    if (is_found && routines->has_own_pointers && dataflow.shares_function_pointers)
+        return FAIL(error, "it shares pointers to functions that no table names");
     VEC_EACH (statement, &routines->statements)
         survey->study.has_unseen_writes |= statement->instruction.role == PTX_WRITES_SURFACE;
     return is_found &&

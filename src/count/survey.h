@@ -23,6 +23,10 @@ void survey_clear(struct survey *survey);
 /* Whether it may wait for another kernel or the host. True if in doubt. Quicker than a survey. */
 bool survey_may_wait(const struct cubin *cubin, const struct cubin_kernel *kernel);
 
+/* Otherwise it has code that a survey cannot read: separate functions, or all. */
+bool survey_sees_all_code(const struct cubin *cubin);
+bool survey_is_for_debugger(const struct cubin *cubin);
+
 /* Whether the kernel may take the address of a variable. */
 bool survey_reaches_variable(const struct cubin *cubin, const struct cubin_kernel *kernel,
                              const struct survey *survey, size_t symbol);

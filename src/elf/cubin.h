@@ -74,3 +74,9 @@ bool cubin_next_attribute(const struct cubin *cubin, size_t section, struct attr
 /* The value's 32-bit word number `index`, or 0 past its end. */
 uint32_t cubin_attribute_word(const struct cubin *cubin, const struct attribute *attribute,
                               size_t index);
+
+/* Of a string or table that the compiler made. Those are never written, so a copy may keep its own.
+ */
+bool cubin_name_is_compilers(const char *name);
+
+bool cubin_has_section(const struct cubin *cubin, const char *name);

@@ -14,6 +14,7 @@
 struct wrapper {
     uint32_t magic, version;
     const uint8_t *container;
+    const uint8_t *const *parts; /* from version 2 */
 };
 #define WRAPPER_MAGIC "\xb1\x43\x62\x46"
 
@@ -44,6 +45,11 @@ const uint8_t *image_extent(const void *image, size_t *size) {
     else
         *size = has_magic(start, ELFMAG) ? size_of_elf(start) : strlen((const char *)start);
     return start;
+}
+
+const uint8_t *const *image_linked_parts(const void *image) {
+    const struct wrapper *wrapper = image;
+    return has_magic(image, WRAPPER_MAGIC) && wrapper->version == 2 ? wrapper->parts : NULL;
 }
 
 static bool expand(const struct fatbin_part *part, uint8_t *to, size_t size) {

@@ -14,6 +14,10 @@ enum {
  */
 const uint8_t *image_extent(const void *image, size_t *size);
 
+/* The fat binaries of the files that it was linked from, up to a NULL; or NULL. It trusts likewise.
+ */
+const uint8_t *const *image_linked_parts(const void *image);
+
 struct unpacked_code {
     uint8_t *bytes; /* to be freed; a NUL follows them */
     size_t size;

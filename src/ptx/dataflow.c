@@ -6,6 +6,7 @@
 
 enum {
     ALL_USES = USE_CHOICE | USE_READ | USE_WRITE | USE_WHOLE,
+    USE_CALLED = 1 << 5,
     USE_IN_SUM = 1 << 6, /* it is an operand of a sum that may be fused, or is moved to one */
     USE_STORED = 1 << 7,
 };
@@ -18,6 +19,7 @@ enum {
     NODE_CARRY,
     NODE_PRODUCT, /* any that may be fused */
     NODE_CONSTANT_ADDRESS,
+    NODE_FUNCTION_ADDRESS,
     FIRST_NAMED_NODE,
 };
 
@@ -86,6 +88,9 @@ static uint32_t node_in(struct web *web, const struct ptx_routine *routine, stru
         return *known;
     uint32_t node = add_node(web);
     web->out_of_memory |= !map_put(&web->names, key, node);
+    const struct ptx_item *item = ptx_module_find(web->routines->module, name);
+    if (item && item->kind == PTX_FUNCTION)
+        add_edge(web, node, NODE_FUNCTION_ADDRESS, MOVED);
     if (varies(name))
         add_edge(web, node, NODE_DATA, MIXED);
     return node;
@@ -223,7 +228,8 @@ static void follow_computation(struct web *web, const struct ptx_instruction *in
     struct ptx_span name = instruction->name, opcode = instruction->opcode,
                     rest = instruction->operands, results = part_take(&rest, ',');
     uint32_t result = set_results(web, instruction, results);
-    bool may_fuse = has_modifier(opcode, PTX_FLOAT_TYPES) && !has_modifier(opcode, "rn rz rm rp");
+    bool may_fuse =
+        ptx_lacks_rounding(instruction) && !ptx_stays_unfused(web->routines, web->routine);
     bool regroups = span_lead(results) == '{' || span_lead(token_peek(rest)) == '{';
     if (span_is_among(name, "mov cvta"))
         follow_address(web, token_peek(rest));
@@ -249,18 +255,20 @@ static void follow_computation(struct web *web, const struct ptx_instruction *in
 }
 
 static void follow_call(struct web *web, const struct ptx_instruction *instruction) {
-    const struct ptx_routine *callee = ptx_callee(web->routines, instruction);
     struct ptx_call call = ptx_call_of(instruction);
     uint32_t result = set_results(web, instruction, call.results);
-    if (!callee) {
+    if (ptx_is_indirect(web->routines, instruction))
+        use(web, call.target, USE_CALLED | USE_CHOICE | USE_WHOLE);
+    if (!ptx_next_callee(web->routines, instruction, NULL))
         add_edge(web, result, NODE_DATA, MIXED);
-        return;
-    }
-    EACH_NAME (name, callee->item->results)
-        add_edge(web, result, node_in(web, callee, name), MOVED);
-    for (struct ptx_span rest = callee->item->parameters; span_size(token_peek(rest));) {
-        uint32_t parameter = node_in(web, callee, ptx_declared_name(part_take(&rest, ',')));
-        draw_from(web, parameter, part_take(&call.arguments, ','), MOVED);
+    EACH_CALLEE (callee, web->routines, instruction) {
+        struct ptx_span arguments = call.arguments;
+        EACH_NAME (name, callee->item->results)
+            add_edge(web, result, node_in(web, callee, name), MOVED);
+        for (struct ptx_span rest = callee->item->parameters; span_size(token_peek(rest));) {
+            uint32_t parameter = node_in(web, callee, ptx_declared_name(part_take(&rest, ',')));
+            draw_from(web, parameter, part_take(&arguments, ','), MOVED);
+        }
     }
 }
 
@@ -286,7 +294,7 @@ static unsigned passed_on(enum passage passage, unsigned how) {
         return how;
     if (steers && passage != OFFSET)
         steers |= passage == COMPARED ? USE_CHOICE : USE_WHOLE;
-    return steers | (passage == COMPARED ? 0 : how & USE_STORED);
+    return steers | (passage == COMPARED ? 0 : how & (USE_STORED | USE_CALLED));
 }
 
 static bool spread_uses(struct web *web) {
@@ -329,7 +337,10 @@ static void sum_up(const struct web *web, struct ptx_dataflow *dataflow) {
     steering->of_data = nodes[NODE_DATA].uses & ALL_USES;
     steering->stores_constant_address = nodes[NODE_CONSTANT_ADDRESS].uses & USE_STORED;
     dataflow->may_fuse = nodes[NODE_PRODUCT].uses & USE_IN_SUM;
+    dataflow->shares_function_pointers =
+        nodes[NODE_FUNCTION_ADDRESS].uses & USE_STORED || nodes[NODE_DATA].uses & USE_CALLED;
     VEC_EACH (read, &web->reads) {
+        dataflow->shares_function_pointers |= nodes[read->node].uses & USE_CALLED;
         unsigned how = nodes[read->node].uses & ALL_USES;
         uint8_t likelihood = read->node == NODE_ARGUMENTS ? USE_IS_POSSIBLE : USE_IS_SURE;
         for (uint32_t at = read->offset;

@@ -13,6 +13,7 @@ struct ptx_dataflow {
     /* A product leads to a sum, and neither has a rounding of its own. Whether they are fused is
      * the compiler's choice, so a copy's results may differ in their last bits. */
     bool may_fuse;
+    bool shares_function_pointers; /* it stores one, or calls one that it did not make */
 };
 
 /* `layout` places the kernel's parameters. Clear the steering afterwards, whatever the result. */

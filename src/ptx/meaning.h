@@ -63,3 +63,8 @@ static inline bool ptx_may_reach_global(const struct ptx_instruction *instructio
 }
 
 #define PTX_FLOAT_TYPES "f16 f16x2 bf16 bf16x2 f32 f32x2 f64"
+
+static inline bool ptx_lacks_rounding(const struct ptx_instruction *instruction) {
+    return has_modifier(instruction->opcode, PTX_FLOAT_TYPES) &&
+           !has_modifier(instruction->opcode, "rn rz rm rp");
+}

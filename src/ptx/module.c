@@ -52,8 +52,13 @@ static bool read_variable(struct ptx_span *rest, struct ptx_item *item) {
 
 static bool add_item(struct ptx_module *module, struct ptx_item item) {
     const struct ptx_item *known = ptx_module_find(module, item.name);
-    bool is_better = !known || item.body.start || item.kind == PTX_UNSUPPORTED ||
-                     (known->is_external && !item.is_external);
+    bool is_variable = item.kind > PTX_FUNCTION;
+    if (known && is_variable && item.linkage == PTX_INTERNAL && known->linkage == PTX_INTERNAL)
+        item.kind = PTX_UNSUPPORTED;
+    bool is_better =
+        !known || item.kind == PTX_UNSUPPORTED ||
+        (is_variable ? item.linkage > known->linkage
+                     : item.body.start && (!known->body.start || item.linkage > known->linkage));
     return VEC_PUSH(&module->items, item) &&
            (!is_better || map_put(&module->by_name, span_hash(item.name), module->items.count - 1));
 }
@@ -71,8 +76,12 @@ static enum ptx_item_kind kind_of(struct ptx_span word) {
 
 static bool read_item(struct ptx_span *rest, struct ptx_span word, struct ptx_module *module,
                       struct error *error) {
-    struct ptx_item item = {.head.start = word.start, .is_external = span_is(word, ".extern")};
-    if (span_is_among(word, ".extern .visible .weak .common"))
+    static const char *const linkages[] = {
+        [PTX_EXTERNAL] = ".extern", [PTX_WEAK] = ".weak .common", [PTX_VISIBLE] = ".visible"};
+    struct ptx_item item = {.head.start = word.start, .is_for_debugging = module->is_for_debugging};
+    while (item.linkage < PTX_INTERNAL && !span_is_among(word, linkages[item.linkage]))
+        item.linkage++;
+    if (item.linkage != PTX_INTERNAL)
         word = token_take(rest);
     item.kind = kind_of(word);
     if (span_lead(word) != '.' ||
@@ -99,7 +108,8 @@ static bool read_file(struct ptx_span line, struct ptx_module *module) {
 
 static void read_version(struct ptx_span word, struct ptx_module *module) {
     uint64_t major, minor;
-    if (span_number(modifier_take(&word), &major) && span_number(modifier_take(&word), &minor)) {
+    if (span_number(modifier_take(&word), &major) && span_number(modifier_take(&word), &minor) &&
+        10 * major + minor > 10 * module->major + module->minor) {
         module->major = (uint8_t)major;
         module->minor = (uint8_t)minor;
     }
@@ -108,9 +118,11 @@ static void read_version(struct ptx_span word, struct ptx_module *module) {
 /* Any option but `debug` changes what the code means. */
 static bool read_target(struct ptx_span *rest, struct ptx_module *module, struct error *error) {
     module->target = token_take(rest);
+    module->is_for_debugging = false;
     while (span_is(token_peek(*rest), ",")) {
         token_take(rest);
         struct ptx_span option = token_take(rest);
+        module->is_for_debugging |= span_is(option, "debug");
         if (!span_is_among(option, "debug texmode_unified"))
             return UNREADABLE(error, option);
     }

@@ -12,7 +12,14 @@ enum ptx_item_kind {
     PTX_GLOBAL,
     PTX_CONSTANT,
     PTX_SHARED,
-    PTX_UNSUPPORTED, /* a texture reference or an alias, say */
+    PTX_UNSUPPORTED, /* a texture reference, an alias, or a name that two files have */
+};
+
+enum ptx_linkage {
+    PTX_EXTERNAL,
+    PTX_WEAK,
+    PTX_VISIBLE,
+    PTX_INTERNAL,
 };
 
 struct ptx_item {
@@ -21,7 +28,8 @@ struct ptx_item {
     struct ptx_span head;                /* all before the body, or before the semicolon */
     struct ptx_span results, parameters; /* inside their brackets */
     struct ptx_span body;                /* inside its braces; it starts at NULL if there is none */
-    bool is_external;
+    enum ptx_linkage linkage;
+    bool is_for_debugging;
 };
 
 struct ptx_file {
@@ -33,6 +41,7 @@ struct ptx_file {
 struct ptx_module {
     unsigned major, minor; /* of the language */
     struct ptx_span target;
+    bool is_for_debugging; /* the last file in it */
     VEC(struct ptx_item) items;
     VEC(struct ptx_file) files;
     struct map by_name;

@@ -48,10 +48,9 @@ static bool polls(const struct search *search, const struct ptx_routine *routine
     const struct ptx_instruction *instruction = &statement->instruction;
     if (statement->kind != PTX_INSTRUCTION)
         return false;
-    if (instruction->role == PTX_CALLS) {
-        const struct ptx_routine *callee = ptx_callee(search->routines, instruction);
-        return callee && search->routine_polls[callee - search->routines->all.items];
-    }
+    EACH_CALLEE (callee, search->routines, instruction)
+        if (search->routine_polls[callee - search->routines->all.items])
+            return true;
     if (!ptx_may_reach_global(instruction) || !instruction->access.sees_others)
         return span_is_among(instruction->name, "membar fence");
     const uint64_t *count =

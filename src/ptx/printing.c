@@ -19,6 +19,7 @@ struct printer {
     const struct ptx_copy_request *request;
     FILE *out;
     size_t probes_done;
+    const struct ptx_routine *routine; /* in hand */
 };
 
 /* Finds the warp's lanes, the first of them, this SM's row of slots, and whether the guard holds.
@@ -168,11 +169,23 @@ static uint64_t address_of(const struct ptx_copy_request *request, struct ptx_sp
     return item && index && item->kind == PTX_GLOBAL ? request->variable_addresses[*index] : 0;
 }
 
-/* A register takes each such variable's name, in a scope of its own. Returns how many are open. */
+static uint64_t address_of_routine(const struct ptx_copy_request *request,
+                                   const struct ptx_routine *routine) {
+    return routine && request->function_addresses
+               ? request->function_addresses[routine - request->routines->all.items]
+               : 0;
+}
+
+/* A register takes the name of each such variable or function, in a scope of its own. Returns how
+ * many are open. */
 static unsigned bind_variables(const struct printer *printer, struct ptx_span operands) {
     unsigned scopes = 0;
     for (struct ptx_span name; span_size(name = token_take(&operands));) {
-        uint64_t address = address_of(printer->request, name);
+        const struct ptx_routines *routines = printer->request->routines;
+        const struct ptx_routine *routine =
+            ptx_routine_of(routines, ptx_module_find(routines->module, name));
+        uint64_t address = routine ? address_of_routine(printer->request, routine)
+                                   : address_of(printer->request, name);
         if (address)
             fprintf(printer->out, "{\n.reg .b64 %.*s;\nmov.b64 %.*s, %#" PRIx64 ";\n",
                     SPAN_TEXT(name), SPAN_TEXT(name), address);
@@ -181,22 +194,63 @@ static unsigned bind_variables(const struct printer *printer, struct ptx_span op
     return scopes;
 }
 
-static void print_statement(struct printer *printer, uint32_t site) {
-    static const char *const endings[] = {
-        [PTX_INSTRUCTION] = ";", [PTX_LABEL] = ":", [PTX_DECLARATION] = ";", [PTX_BRACE] = ""};
-    const struct ptx_statement *statement = &printer->request->routines->statements.items[site];
-    unsigned scopes = statement->kind == PTX_INSTRUCTION
-                          ? bind_variables(printer, statement->instruction.operands)
-                          : 0;
+/* Turns the program's pointer into one to the copy's function. */
+static void print_indirect_call(const struct printer *printer,
+                                const struct ptx_statement *statement) {
+    struct ptx_span target = ptx_call_of(&statement->instruction).target;
+    FILE *out = printer->out;
+    fprintf(
+        out,
+        "{\n.reg .pred %%cp_is;\n.reg .b64 %%cp_callee, %%cp_own;\nmov.b64 %%cp_callee, %.*s;\n",
+        SPAN_TEXT(target));
+    EACH_CALLEE (callee, printer->request->routines, &statement->instruction)
+        if (address_of_routine(printer->request, callee))
+            fprintf(out,
+                    "setp.eq.u64 %%cp_is, %.*s, %#" PRIx64 ";\n"
+                    "mov.u64 %%cp_own, %.*s;\n"
+                    "selp.b64 %%cp_callee, %%cp_own, %%cp_callee, %%cp_is;\n",
+                    SPAN_TEXT(target), address_of_routine(printer->request, callee),
+                    SPAN_TEXT(callee->item->name));
+    fprintf(out, "%.*s%%cp_callee%.*s;\n}\n", (int)(target.start - statement->text.start),
+            statement->text.start, (int)(statement->text.end - target.end), target.end);
+}
+
+static void print_instruction(struct printer *printer, uint32_t site) {
+    const struct ptx_routines *routines = printer->request->routines;
+    const struct ptx_statement *statement = &routines->statements.items[site];
+    const struct ptx_instruction *instruction = &statement->instruction;
+    bool is_call = instruction->role == PTX_CALLS;
+    unsigned scopes = bind_variables(printer, is_call ? ptx_call_of(instruction).arguments
+                                                      : instruction->operands);
+    bool pins_rounding = span_is_among(instruction->name, "add sub mul") &&
+                         ptx_lacks_rounding(instruction) &&
+                         ptx_stays_unfused(routines, printer->routine);
+    struct ptx_span before = {statement->text.start, instruction->name.end},
+                    after = {before.end, statement->text.end};
     print_probes(printer, site);
-    fprintf(printer->out, "%.*s%s\n", SPAN_TEXT(statement->text), endings[statement->kind]);
+    if (is_call && ptx_is_indirect(routines, instruction))
+        print_indirect_call(printer, statement);
+    else
+        fprintf(printer->out, "%.*s%s%.*s;\n", SPAN_TEXT(before), pins_rounding ? ".rn" : "",
+                SPAN_TEXT(after));
     while (scopes--)
         fputs("}\n", printer->out);
+}
+
+static void print_statement(struct printer *printer, uint32_t site) {
+    static const char *const endings[] = {
+        [PTX_LABEL] = ":", [PTX_DECLARATION] = ";", [PTX_BRACE] = ""};
+    const struct ptx_statement *statement = &printer->request->routines->statements.items[site];
+    if (statement->kind == PTX_INSTRUCTION)
+        print_instruction(printer, site);
+    else
+        fprintf(printer->out, "%.*s%s\n", SPAN_TEXT(statement->text), endings[statement->kind]);
 }
 
 static void print_routine(struct printer *printer, const struct ptx_routine *routine) {
     const struct ptx_item *item = routine->item;
     bool is_kernel = item->kind == PTX_KERNEL;
+    printer->routine = routine;
     fprintf(printer->out, "%.*s\n", SPAN_TEXT(item->head));
     if (is_kernel && printer->request->most_registers && !has_modifier(item->head, "maxnreg"))
         fprintf(printer->out, ".maxnreg %u\n", printer->request->most_registers);
@@ -229,7 +283,7 @@ static bool print_declarations(const struct printer *printer, struct error *erro
             continue;
         if (item->kind != PTX_FUNCTION && names_others(routines->module, item))
             return FAIL(error, "its variable %.*s holds addresses", SPAN_TEXT(item->name));
-        if (item->kind != PTX_FUNCTION && item->kind != PTX_SHARED && item->is_external)
+        if (item->kind != PTX_FUNCTION && item->kind != PTX_SHARED && item->linkage == PTX_EXTERNAL)
             return FAIL(error, "its variable %.*s is not in its PTX", SPAN_TEXT(item->name));
         fprintf(printer->out, "%.*s;\n", SPAN_TEXT(item->head));
     }

@@ -11,6 +11,8 @@ struct ptx_copy_request {
      */
     const uint64_t *variable_addresses;
     unsigned most_registers; /* or 0 */
+    /* For each routine: what the program's pointers to it hold, or 0. May be NULL. */
+    const uint64_t *function_addresses;
 };
 
 /* PTX text, for the caller to free. */

@@ -13,6 +13,7 @@ struct reading {
     struct ptx_routines *routines;
     struct map own_variables; /* of the routine in hand: those that are no registers */
     struct map files, places; /* by number; by file, line and column */
+    bool knows_pointees;
     struct error *error;
 };
 
@@ -29,12 +30,38 @@ struct ptx_call ptx_call_of(const struct ptx_instruction *instruction) {
                              unbracketed(ptx_operand(instruction, has_results + 1))};
 }
 
-const struct ptx_routine *ptx_callee(const struct ptx_routines *routines,
-                                     const struct ptx_instruction *call) {
-    struct ptx_span name = ptx_call_of(call).target;
-    const struct ptx_item *item = ptx_module_find(routines->module, name);
-    return item->body.start ? &routines->all.items[*map_find(&routines->used, span_hash(name))]
-                            : NULL;
+const struct ptx_routine *ptx_routine_of(const struct ptx_routines *routines,
+                                         const struct ptx_item *item) {
+    const uint64_t *index =
+        item && item->body.start ? map_find(&routines->used, span_hash(item->name)) : NULL;
+    return index ? &routines->all.items[*index] : NULL;
+}
+
+bool ptx_is_indirect(const struct ptx_routines *routines, const struct ptx_instruction *call) {
+    return !ptx_module_find(routines->module, ptx_call_of(call).target);
+}
+
+static bool takes(const struct ptx_item *function, struct ptx_span arguments) {
+    struct ptx_span parameters = function->parameters;
+    while (span_size(token_peek(parameters)) && span_size(token_peek(arguments))) {
+        part_take(&parameters, ',');
+        part_take(&arguments, ',');
+    }
+    return !span_size(token_peek(parameters)) && !span_size(token_peek(arguments));
+}
+
+const struct ptx_routine *ptx_next_callee(const struct ptx_routines *routines,
+                                          const struct ptx_instruction *call,
+                                          const struct ptx_routine *after) {
+    struct ptx_call parts = ptx_call_of(call);
+    const struct ptx_item *named = ptx_module_find(routines->module, parts.target);
+    if (named)
+        return after ? NULL : ptx_routine_of(routines, named);
+    const struct ptx_routine *next = after ? after + 1 : routines->all.items;
+    for (; next < routines->all.items + routines->all.count; next++)
+        if (next->is_pointed_to && takes(next->item, parts.arguments))
+            return next;
+    return NULL;
 }
 
 static bool use_function(struct reading *reading, const struct ptx_item *item) {
@@ -53,17 +80,51 @@ static bool use_function(struct reading *reading, const struct ptx_item *item) {
            FAIL_NO_MEMORY(reading->error);
 }
 
-/* A function's address differs in a copy, and one that the program has made leads out of it. */
+static bool know_pointees(struct reading *reading) {
+    bool were_known = reading->knows_pointees;
+    reading->knows_pointees = true;
+    return were_known ||
+           ptx_find_pointees(reading->routines->module, &reading->routines->pointees) ||
+           FAIL_NO_MEMORY(reading->error);
+}
+
+static bool use_pointee(struct reading *reading, const struct ptx_item *function) {
+    struct ptx_routines *routines = reading->routines;
+    if (function->kind == PTX_KERNEL || !function->body.start)
+        return FAIL(reading->error, "it may point to %.*s, which cannot be copied",
+                    SPAN_TEXT(function->name));
+    if (!know_pointees(reading) || !use_function(reading, function))
+        return false;
+    routines->all.items[ptx_routine_of(routines, function) - routines->all.items].is_pointed_to =
+        true;
+    return true;
+}
+
+static bool use_callees(struct reading *reading, struct ptx_call call) {
+    const struct ptx_item *named = ptx_module_find(reading->routines->module, call.target);
+    if (named)
+        return named->kind == PTX_FUNCTION ? use_function(reading, named)
+                                           : FAIL(reading->error, "it calls an alias");
+    bool is_sound = know_pointees(reading), has_callee = false;
+    VEC_EACH (pointee, &reading->routines->pointees) {
+        if (is_sound && takes(pointee->function, call.arguments))
+            has_callee = is_sound = use_pointee(reading, pointee->function);
+    }
+    return is_sound &&
+           (has_callee || FAIL(reading->error,
+                               "it calls a function through a pointer that leads out of its PTX"));
+}
+
 static bool use_variables(struct reading *reading, struct ptx_span text) {
     struct ptx_routines *routines = reading->routines;
     for (struct ptx_span token; span_size(token = token_take(&text));) {
         const struct ptx_item *item = ptx_module_find(routines->module, token);
         if (!item)
             continue;
-        if (item->kind <= PTX_FUNCTION)
-            return FAIL(reading->error, "it takes the address of a function");
+        if (item->kind <= PTX_FUNCTION && !use_pointee(reading, item))
+            return false;
         if (item->kind == PTX_UNSUPPORTED)
-            return FAIL(reading->error, "it uses a texture reference or an alias");
+            return FAIL(reading->error, "it uses %.*s, which cannot be copied", SPAN_TEXT(token));
         if (!map_find(&routines->used, span_hash(token)) &&
             !(map_put(&routines->used, span_hash(token), routines->variables.count) &&
               VEC_PUSH(&routines->variables, item)))
@@ -79,10 +140,7 @@ static bool read_instruction(struct reading *reading, struct ptx_statement *stat
         return false;
     if (instruction->role == PTX_CALLS) {
         struct ptx_call call = ptx_call_of(instruction);
-        const struct ptx_item *callee = ptx_module_find(module, call.target);
-        if (!callee || callee->kind != PTX_FUNCTION)
-            return FAIL(reading->error, "it calls a function through a pointer");
-        return use_function(reading, callee) && use_variables(reading, call.arguments);
+        return use_callees(reading, call) && use_variables(reading, call.arguments);
     }
     if (ptx_may_reach_global(instruction)) {
         const struct ptx_item *item = ptx_module_find(module, instruction->access.base);
@@ -97,6 +155,8 @@ static bool read_instruction(struct reading *reading, struct ptx_statement *stat
 static bool declare(struct reading *reading, struct ptx_span list) {
     if (has_modifier(token_peek(list), "global"))
         return FAIL(reading->error, "its PTX declares global memory inside a function");
+    if (has_modifier(token_peek(list), "calltargets"))
+        return FAIL(reading->error, "its PTX lists the targets of a call");
     bool are_registers = has_modifier(token_peek(list), "reg");
     while (span_size(token_peek(list))) {
         struct ptx_span name = ptx_declared_name(part_take(&list, ','));
@@ -208,6 +268,41 @@ static bool read_routine(struct reading *reading, size_t index) {
     return is_sound;
 }
 
+/* Takes away the routines that call no others, until only circles are left. */
+static bool may_recurse(const struct ptx_routines *routines) {
+    bool *ends = calloc(routines->all.count, sizeof *ends);
+    for (bool has_news = ends; has_news && !ends[0];) {
+        has_news = false;
+        for (size_t i = routines->all.count; i-- > 0;) {
+            bool all_end = !ends[i];
+            for (uint32_t site = routines->all.items[i].first;
+                 all_end && site < routines->all.items[i].end; site++) {
+                const struct ptx_instruction *call = &routines->statements.items[site].instruction;
+                EACH_CALLEE (callee, routines, call)
+                    all_end &= ends[callee - routines->all.items];
+            }
+            ends[i] |= all_end;
+            has_news |= all_end;
+        }
+    }
+    bool recurses = !ends || !ends[0];
+    free(ends);
+    return recurses;
+}
+
+static bool sort_pointers(struct ptx_routines *routines, struct error *error) {
+    bool has_others = false;
+    VEC_EACH (routine, &routines->all) {
+        bool is_in_table = false;
+        VEC_EACH (pointee, &routines->pointees)
+            is_in_table |= pointee->table && pointee->function == routine->item;
+        routines->has_own_pointers |= routine->is_pointed_to && !is_in_table;
+        has_others |= routine->is_pointed_to && is_in_table;
+    }
+    return !(routines->has_own_pointers && has_others) ||
+           FAIL(error, "its function pointers may come both from tables and from code");
+}
+
 bool ptx_routines_read(const struct ptx_module *module, const char *kernel,
                        struct ptx_routines *routines, struct error *error) {
     *routines = (struct ptx_routines){module};
@@ -222,7 +317,9 @@ bool ptx_routines_read(const struct ptx_module *module, const char *kernel,
     map_free(&reading.own_variables);
     map_free(&reading.files);
     map_free(&reading.places);
-    return is_sound;
+    if (is_sound && may_recurse(routines))
+        return FAIL(error, "it may recurse, and a copy could need more stack");
+    return is_sound && sort_pointers(routines, error);
 }
 
 bool ptx_routines_use(const struct ptx_routines *routines, const char *name) {
@@ -233,6 +330,7 @@ void ptx_routines_clear(struct ptx_routines *routines) {
     VEC_FREE(&routines->all);
     VEC_FREE(&routines->statements);
     VEC_FREE(&routines->variables);
+    VEC_FREE(&routines->pointees);
     map_free(&routines->used);
     cubin_lines_clear(&routines->lines);
 }

@@ -3,7 +3,7 @@
 
 #include "elf/line_places.h"
 #include "ptx/meaning.h"
-#include "ptx/module.h"
+#include "ptx/pointees.h"
 
 enum ptx_statement_kind {
     PTX_INSTRUCTION,
@@ -22,6 +22,7 @@ struct ptx_statement {
 struct ptx_routine {
     const struct ptx_item *item;
     uint32_t first, end; /* statements */
+    bool is_pointed_to;
 };
 
 struct ptx_routines {
@@ -31,7 +32,11 @@ struct ptx_routines {
     VEC(const struct ptx_item *) variables; /* of the module, that they name */
     struct map used;                        /* by name: its index among routines or variables */
     struct cubin_lines lines;               /* a site's offset is as in machine code */
+    ptx_pointees pointees; /* of the module, if they have to do with function pointers */
+    bool has_own_pointers; /* to functions that no table names, whose addresses so differ in a copy
+                            */
     bool prints, allocates;
+    bool is_unoptimized; /* the caller's to set: the machine code was compiled for a debugger */
 };
 
 /* The error says why the kernel is refused. Clear `routines` afterwards, whatever the result. */
@@ -47,6 +52,23 @@ struct ptx_call {
 };
 struct ptx_call ptx_call_of(const struct ptx_instruction *instruction);
 
-/* NULL for one of the driver's functions. */
-const struct ptx_routine *ptx_callee(const struct ptx_routines *routines,
-                                     const struct ptx_instruction *call);
+/* NULL unless it is one of them, as the driver's functions are not. */
+const struct ptx_routine *ptx_routine_of(const struct ptx_routines *routines,
+                                         const struct ptx_item *item);
+
+bool ptx_is_indirect(const struct ptx_routines *routines, const struct ptx_instruction *call);
+/* The next routine that the call may lead to, starting from NULL; or NULL. */
+const struct ptx_routine *ptx_next_callee(const struct ptx_routines *routines,
+                                          const struct ptx_instruction *call,
+                                          const struct ptx_routine *after);
+
+#define EACH_CALLEE(callee, routines, instruction)                                                 \
+    for (const struct ptx_routine *callee = NULL;                                                  \
+         (instruction)->role == PTX_CALLS &&                                                       \
+         (callee = ptx_next_callee(routines, instruction, callee));)
+
+/* Of a sum or product without a rounding of its own: whether the original keeps it from fusing. */
+static inline bool ptx_stays_unfused(const struct ptx_routines *routines,
+                                     const struct ptx_routine *routine) {
+    return routines->is_unoptimized && routine->item->is_for_debugging;
+}

@@ -1,6 +1,7 @@
 /* The input is a module of PTX. Its first kernels are taken to have parameters of 8 bytes each. */
 #include "count/survey.h"
 #include "fuzz/fuzz.h"
+#include "ptx/joining.h"
 #include "ptx/printing.h"
 
 #include <string.h>
@@ -22,10 +23,12 @@ static void copy_kernel(const struct ptx_module *module, const struct ptx_item *
     if (ptx_routines_read(module, name, &routines, &error) &&
         survey_ptx(&routines, &layout, &survey, &error) &&
         ptx_place_probes(&routines, &survey.study, &plan, &error)) {
-        uint64_t *addresses = calloc(routines.variables.count + 1, sizeof *addresses);
-        addresses[0] = 1 << 20;
-        free(ptx_print_copy(&(struct ptx_copy_request){&routines, &plan, {0}, addresses, 32},
-                            &error));
+        uint64_t *addresses =
+            calloc(routines.variables.count + routines.all.count + 1, sizeof *addresses);
+        addresses[0] = addresses[1] = 1 << 20;
+        routines.is_unoptimized = true;
+        free(ptx_print_copy(
+            &(struct ptx_copy_request){&routines, &plan, {0}, addresses, 32, addresses}, &error));
         free(addresses);
     }
     probe_plan_clear(&plan);
@@ -45,5 +48,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
             if (item->kind == PTX_KERNEL && kernels++ < MOST_KERNELS)
                 copy_kernel(&module, item);
     ptx_module_clear(&module);
+    char *text = strndup((const char *)bytes, size);
+    free(ptx_join((char *[]){text, text}, 2));
+    free(text);
     return 0;
 }

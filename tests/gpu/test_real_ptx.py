@@ -29,3 +29,13 @@ def test_variables_calls_and_output_are_left_as_they_were(compiled, profile, pla
     assert (last["plain"]["flops"], last["plain"]["requested_bytes"]) == ("1000", "8000")
     assert (last["calls"]["requested_bytes"], last["calls"]["unique_bytes"]) == ("2560", "2048")
     assert last["variables"]["unique_write_bytes"] == "2048"
+
+
+@pytest.mark.parametrize("flags", [("-G",), ("-rdc=true", "-lineinfo")])
+def test_separately_compiled_functions_are_counted_by_default(compiled, profile, plain_output, flags):
+    callee = profile(compiled("callee", "-arch=sm_90", *flags), options=("--no-roofs",))
+    assert [launch["flops"] for launch in callee.launches] == [str(1 << 31)] * 3
+    program = compiled("pointers", "-arch=sm_90", *flags)
+    pointers = profile(program, options=("--no-roofs",))
+    assert pointers.output == plain_output(program)
+    assert [launch["flops"] for launch in pointers.launches] == ["0", "768", "768", "768"]

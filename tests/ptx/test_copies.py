@@ -20,7 +20,8 @@ def ptxas():
         pytest.skip("ptxas 12.9 is not installed")
 
     def assemble(source, sm, output=os.devnull):
-        done = subprocess.run([path, f"-arch=sm_{sm}", source, "-o", output], capture_output=True, text=True)
+        flags = ["-g", "-O0"] if ", debug" in source.read_text() else []
+        done = subprocess.run([path, f"-arch=sm_{sm}", *flags, source, "-o", output], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
     return assemble
 
@@ -57,7 +58,10 @@ def test_what_would_make_a_replay_unsafe_is_found(forms):
     assert having(kernels, "has_effects") == {"prints"}
     assert having(kernels, "stores_constant_address") == {"points_to_constant"}
     assert "spins" in having(kernels, "may_spin") <= {"spins", "scatters" if flag == "-G" else "spins"}
-    assert "fusable" in having(kernels, "may_fuse") and not kernels["calls"]["may_fuse"]
+    if flag == "-G":
+        assert not having(kernels, "may_fuse")
+    else:
+        assert kernels["fusable"]["may_fuse"] and not kernels["calls"]["may_fuse"]
 
 
 def test_pointers_are_followed_through_calls_and_structs(forms):
@@ -72,6 +76,55 @@ def test_pointers_are_followed_through_calls_and_structs(forms):
 def test_the_workloads_have_copies(ptxas, tmp_path):
     kernels = copies_of(ptx_for(70, ROOT / "bench/workloads/kernels.cu"), 70, ptxas, tmp_path)
     assert len(kernels) > 5 and not having(kernels, "refusal")
+
+
+def test_calls_through_pointers_are_led_into_the_copy(ptxas, tmp_path):
+    kernels = copies_of(ptx_for(61, ROOT / "bench/workloads/pointers.cu", "-rdc=true"), 61, ptxas, tmp_path)
+    assert len(kernels) == 4 and not having(kernels, "refusal")
+    translated = [path.read_text().count("selp.b64 %cp_callee") for path in tmp_path.glob("copy*.ptx")]
+    assert sorted(translated) == [0, 0, 2, 2]
+
+
+def module(*items):
+    return "\n".join([".version 8.0\n.target sm_61\n.address_size 64", *items])
+
+
+def kernel_that(body):
+    return f".visible .entry k(.param .u64 p) {{ .reg .b64 a, f; ld.param.u64 a, [p]; {body} ret; }}"
+
+
+@pytest.mark.parametrize("body, reason", [
+    ("call again;", "it may recurse"),
+    ("mov.u64 f, plain; st.global.u64 [a], f;", "it shares pointers to functions that no table names"),
+    ("mov.u64 f, plain; shape: .callprototype _ (); call a, shape;", "it shares pointers"),
+    ("mov.u64 f, plain; mov.u64 a, listed;", "both from tables and from code"),
+])
+def test_calls_that_a_copy_cannot_follow_are_refused(ptxas, tmp_path, body, reason):
+    text = module(".func plain() { ret; }", ".func listed(.param .b32 x) { ret; }", ".global .u64 table[1] = {listed};",
+                  ".func again() { .reg .pred p; .reg .b32 c; mov.u32 c, %clock; setp.eq.u32 p, c, 0; @p call again; }",
+                  kernel_that(body))
+    assert reason in copies_of(text, 61, ptxas, tmp_path)["k"]["refusal"]
+
+
+def test_linked_files_keep_their_own_strings_helpers_and_lines(ptxas, tmp_path):
+    def file(letter, *items):
+        path = tmp_path / f"{letter}.file"
+        path.write_text(module(f".global .b8 $str[1] = {{{ord(letter)}}};",
+                               ".func helper() { .reg .b16 c;\n.loc 1 5 0\n ld.global.u8 c, [$str]; ret; }",
+                               *items, f'.file 1 "{letter}.cu"'))
+        return path
+
+    files = [file("a", ".extern .func other();", kernel_that("call helper; call other;")),
+             file("b", ".visible .func other() { call helper; ret; }")]
+    (tmp_path / "joined").write_bytes(subprocess.check_output([TOOL, "join", *files]))
+    (tmp_path / "stub").write_text(module(kernel_that("")))
+    ptxas(tmp_path / "stub", 61, tmp_path / "cubin")
+    subprocess.run([TOOL, "copies", tmp_path / "joined", tmp_path / "cubin", tmp_path], check=True)
+    [copy] = tmp_path.glob("copy*.ptx")
+    ptxas(copy, 61)
+    assert re.findall(r"call (helper\S+);", copy.read_text()) == ["helper$file0", "helper$file1"]
+    assert re.findall(r"ld.global.u8 c, \[(\S+)\]", copy.read_text()) == ["$str$file0", "$str$file1"]
+    assert len(set(re.findall(r"\.file (\d+)", (tmp_path / "joined").read_text()))) == 2
 
 
 @pytest.mark.parametrize("sm, name, count", [(50, "self_test0", 4), (61, "self_test0", 5), (80, "self_test_sm80", 1)])

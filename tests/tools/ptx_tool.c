@@ -1,12 +1,14 @@
 /*
  * ptx-tool copies PTX CUBIN FOLDER: writes each kernel's counting copy into the folder, and prints
  *     a line of JSON with what is known of it. The cubin is made from the PTX.
+ * ptx-tool join PTX...: prints the module that these files make together.
  * ptx-tool own SM FOLDER: writes the self-test's and the roofs' modules for that architecture.
  */
 #include "base/files.h"
 #include "count/survey.h"
 #include "gpu/known_answers.h"
 #include "gpu/variants.h"
+#include "ptx/joining.h"
 #include "ptx/printing.h"
 
 #include <stdio.h>
@@ -41,12 +43,16 @@ static void describe(const struct survey *survey, const struct cubin_kernel *lay
 
 static char *print_copy(const struct ptx_routines *routines, const struct probe_plan *plan,
                         struct error *error) {
-    uint64_t *addresses = calloc(routines->variables.count + 1, sizeof *addresses);
-    for (size_t i = 0; addresses && i < routines->variables.count; i++)
+    uint64_t *addresses =
+        calloc(routines->variables.count + routines->all.count, sizeof *addresses);
+    for (size_t i = 0; addresses && i < routines->variables.count + routines->all.count; i++)
         addresses[i] = UINT64_C(0x7f1234500000) + (i << 20);
     struct probe_memory memory = {UINT64_C(0x7f0000100000), UINT64_C(0x7f0000800000)};
-    char *text =
-        ptx_print_copy(&(struct ptx_copy_request){routines, plan, memory, addresses, 64}, error);
+    char *text = ptx_print_copy(
+        &(struct ptx_copy_request){
+            routines, plan, memory, addresses, 64,
+            routines->has_own_pointers ? NULL : addresses + routines->variables.count},
+        error);
     free(addresses);
     return text;
 }
@@ -60,8 +66,9 @@ static void copy_kernel(const struct ptx_module *module, const struct cubin *cub
     struct error error;
     const char *name = cubin_symbol_name(cubin, symbol);
     must(cubin_kernel_read(cubin, symbol, &layout, &error), &error);
-    bool is_planned = ptx_routines_read(module, name, &routines, &error) &&
-                      survey_ptx(&routines, &layout, &survey, &error) &&
+    bool is_read = ptx_routines_read(module, name, &routines, &error);
+    routines.is_unoptimized = survey_is_for_debugger(cubin);
+    bool is_planned = is_read && survey_ptx(&routines, &layout, &survey, &error) &&
                       ptx_place_probes(&routines, &survey.study, &plan, &error);
     char *text = is_planned ? print_copy(&routines, &plan, &error) : NULL;
     printf("{\"name\": \"%s\", ", name);
@@ -103,11 +110,24 @@ static void write_own(unsigned sm, const char *folder) {
             save(folder, "roof", i, variant_ptx(&variants[i]));
 }
 
+static void print_joined(char **paths, size_t count) {
+    struct error error;
+    for (size_t i = 0; i < count; i++)
+        must((paths[i] = file_read(paths[i], SIZE_MAX, NULL, &error)), &error);
+    char *joined = ptx_join(paths, count);
+    puts(joined);
+    free(joined);
+    for (size_t i = 0; i < count; i++)
+        free(paths[i]);
+}
+
 int main(int count, char **words) {
     if (count == 5 && !strcmp(words[1], "copies"))
         write_copies(words[2], words[3], words[4]);
     else if (count == 4 && !strcmp(words[1], "own"))
         write_own(atoi(words[2]), words[3]);
+    else if (count > 2 && !strcmp(words[1], "join"))
+        print_joined(words + 2, count - 2);
     else
         return EXIT_FAILURE;
     return EXIT_SUCCESS;

@@ -5,7 +5,6 @@
 #include "base/debug.h"
 #include "base/hash.h"
 #include "count/survey.h"
-#include "sass/architectures.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -120,14 +119,18 @@ bool kernel_read_ptx(const struct known_kernel *kernel, struct ptx_routines *rou
     pthread_mutex_lock(&indexing);
     bool is_indexed = kernel->match.image->ptx_text || index_ptx(kernel, error);
     pthread_mutex_unlock(&indexing);
-    return is_indexed &&
-           ptx_routines_read(&kernel->match.image->ptx, kernel->name, routines, error);
+    bool is_read =
+        is_indexed && ptx_routines_read(&kernel->match.image->ptx, kernel->name, routines, error);
+    routines->is_unoptimized = survey_is_for_debugger(&kernel->match.image->cubin);
+    return is_read;
 }
 
 static bool may_wait(const struct known_kernel *kernel) {
     const struct cubin *cubin = &kernel->match.image->cubin;
-    if (sass_arch_find(cubin->sm) || session.shuns_ptx)
-        return survey_may_wait(cubin, &kernel->layout);
+    if (!survey_may_wait(cubin, &kernel->layout))
+        return false;
+    if (session.shuns_ptx || survey_sees_all_code(cubin))
+        return true;
     struct ptx_routines routines;
     struct error error;
     bool is_in_doubt =

@@ -1,6 +1,7 @@
 #include "agent/count/copies.h"
 
 #include "agent/code/memory.h"
+#include "agent/count/function_addresses.h"
 #include "agent/process/session.h"
 #include "base/debug.h"
 #include "base/hash.h"
@@ -18,15 +19,10 @@ enum {
     REGISTERS_OF_FULL_SM = 32, /* for each thread */
 };
 
-/* Strings and tables that the compiler made are never written, so the copy may keep its own. */
-static bool is_compilers_constant(const char *name) {
-    return name[0] == '$' || !strncmp(name, "__unnamed_", 10) || !strncmp(name, "__cudart_", 9);
-}
-
 static bool has_variables(const struct cubin *cubin) {
     for (size_t i = 0; i < cubin->symbol_count; i++)
         if (cubin_symbol_space(cubin, i) != NOT_A_VARIABLE &&
-            !is_compilers_constant(cubin_symbol_name(cubin, i)))
+            !cubin_name_is_compilers(cubin_symbol_name(cubin, i)))
             return true;
     return false;
 }
@@ -36,7 +32,7 @@ static bool reaches_variable(const struct kernel_copy *copy, bool only_managed) 
     for (size_t i = 0; i < cubin->symbol_count; i++)
         if (cubin_symbol_space(cubin, i) == GLOBAL_VARIABLE &&
             (!only_managed || cubin_symbol_is_managed(cubin, i)) &&
-            !is_compilers_constant(cubin_symbol_name(cubin, i)) &&
+            !cubin_name_is_compilers(cubin_symbol_name(cubin, i)) &&
             survey_reaches_variable(cubin, &copy->kernel->layout, &copy->survey, i))
             return true;
     return false;
@@ -170,7 +166,7 @@ static struct allocation note_variable(const struct known_kernel *kernel, uint64
 
 /* C++ libraries leave dozens of empty objects in each module. */
 static bool may_be_written(const char *name, size_t size) {
-    return !is_compilers_constant(name) &&
+    return !cubin_name_is_compilers(name) &&
            (size > 1 ||
             !(strstr(name, "4cuda") || strstr(name, "6thrust") || strstr(name, "3cub")));
 }
@@ -191,7 +187,7 @@ static void find_variables(struct kernel_copy *copy, uint64_t *addresses) {
             struct allocation variable = note_variable(kernel, address, size, kind);
             if (may_be_written(name, size))
                 allocations_add(&copy->variables, variable);
-        } else if (!is_compilers_constant(name)) {
+        } else if (!cubin_name_is_compilers(name)) {
             addresses[i] = VARIABLE_NOT_FOUND;
         }
     }
@@ -237,7 +233,7 @@ static bool bind_ptx_variables(const struct kernel_copy *copy, const uint64_t *b
                 span_is(variable->name, cubin_symbol_name(cubin, i)))
                 bound[at] = by_symbol[i];
         if (variable->kind == PTX_GLOBAL && !bound[at] &&
-            !is_compilers_constant(variable->name.start))
+            !cubin_name_is_compilers(variable->name.start))
             return FAIL(error, "the driver does not know its variable %.*s",
                         SPAN_TEXT(variable->name));
     }
@@ -248,11 +244,21 @@ static bool bind_ptx_variables(const struct kernel_copy *copy, const uint64_t *b
 static uint8_t *compile_copy(const struct kernel_copy *copy, const struct copy_request *request,
                              struct error *error) {
     unsigned registers = MAX(copy->kernel->layout.registers, REGISTERS_OF_FULL_SM);
-    uint64_t *bound = calloc(copy->ptx.variables.count + 1, sizeof *bound);
-    struct ptx_copy_request wanted = {&copy->ptx, request->plan, request->memory, bound,
-                                      request->mode == BORROWED_REGISTERS ? registers : 0};
-    bool is_bound = bound ? bind_ptx_variables(copy, request->variable_addresses, bound, error)
-                          : FAIL_NO_MEMORY(error);
+    uint64_t *bound = calloc(copy->ptx.variables.count + copy->ptx.all.count, sizeof *bound);
+    if (!bound) {
+        error_format(error, "out of memory");
+        return NULL;
+    }
+    uint64_t *functions = bound + copy->ptx.variables.count;
+    struct ptx_copy_request wanted = {&copy->ptx,
+                                      request->plan,
+                                      request->memory,
+                                      bound,
+                                      request->mode == BORROWED_REGISTERS ? registers : 0,
+                                      functions};
+    bool is_bound =
+        bind_ptx_variables(copy, request->variable_addresses, bound, error) &&
+        function_addresses_find(copy->kernel, &copy->ptx, copy->hidden_stream, functions, error);
     char *ptx = is_bound ? ptx_print_copy(&wanted, error) : NULL;
     size_t size;
     uint8_t *file =

@@ -41,6 +41,7 @@ struct kernel_copy {
     struct survey survey;
     struct ptx_routines ptx; /* empty unless the copy is made from them, for the work pass alone */
     struct pass_copy passes[REWRITING_PASS_COUNT];
+    cu_stream hidden_stream; /* of the agent's, while a copy is loaded */
     struct copy_sites sites;
     struct allocations variables; /* of its module, that it may write */
     enum reach_guess reads, writes;

@@ -96,6 +96,7 @@ const struct loaded_copy *station_load(struct station *station, struct kernel_co
                 (!station->workspace.is_open && !workspace_open(&station->workspace, why)))
                 return NULL;
             drop_copies_of_unloaded_modules(station);
+            copy->hidden_stream = station->workspace.own_stream;
             kernel_copy_load(copy, pass, mode, workspace_probe_memory(&station->workspace));
         }
         if (kernel_copy_fits(copy, pass, mode, launch, why))

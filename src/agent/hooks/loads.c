@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/vec.h"
 #include "cuda/ptx_compiler.h"
+#include "ptx/joining.h"
 #include "spool/settings.h"
 
 #include <elf.h>
@@ -52,7 +53,8 @@ struct loaded_code {
     const uint8_t *bytes; /* NULL once it is unloaded */
     size_t size;
     bool owns_bytes;
-    cu_context context; /* NULL for a library */
+    const uint8_t *const *parts; /* as image_linked_parts, if they last */
+    cu_context context;          /* NULL for a library */
     VEC(struct revealed) revealed;
 };
 
@@ -118,6 +120,7 @@ static struct loaded_code read_source(enum code_role role, const void *given) {
         return source;
     source.bytes = image_extent(given, &source.size);
     source.owns_bytes = source.bytes == given || !caller_at(source.bytes).file[0];
+    source.parts = source.owns_bytes ? NULL : image_linked_parts(given);
     void *copy = source.owns_bytes ? malloc(source.size + 1) : NULL;
     if (source.owns_bytes)
         source.bytes = copy ? memcpy(copy, source.bytes, source.size) : NULL;
@@ -265,6 +268,29 @@ static struct loaded_code *library_with(cu_function function, const char *name) 
     return NULL;
 }
 
+static bool unpack_ptx(const struct loaded_code *source, unsigned virtual_sm,
+                       struct unpacked_code *code, struct error *error) {
+    unsigned sm = driver_current_sm(&session.driver);
+    bool is_found = image_unpack_ptx(source->bytes, source->size, sm, virtual_sm, code, error);
+    VEC(char *) files = {0};
+    for (const uint8_t *const *part = source->parts; !is_found && part && *part; part++) {
+        size_t size;
+        const uint8_t *bytes = image_extent(*part, &size);
+        if (image_unpack_ptx(bytes, size, sm, virtual_sm, code, error) &&
+            !VEC_PUSH(&files, (char *)code->bytes))
+            free(code->bytes);
+    }
+    if (files.count) {
+        *code =
+            (struct unpacked_code){(uint8_t *)ptx_join(files.items, files.count), .is_ptx = true};
+        is_found = code->bytes || FAIL_NO_MEMORY(error);
+    }
+    VEC_EACH (file, &files)
+        free(*file);
+    VEC_FREE(&files);
+    return is_found;
+}
+
 bool loads_unpack_ptx(cu_function handle, cu_function function, cu_module module, const char *name,
                       struct unpacked_code *code, struct error *error) {
     int virtual_sm;
@@ -274,10 +300,8 @@ bool loads_unpack_ptx(cu_function handle, cu_function function, cu_module module
     pthread_mutex_lock(&lock);
     const struct loaded_code *source = source_behind(handle, module);
     source = source ? source : library_with(function, name);
-    bool found = source
-                     ? image_unpack_ptx(source->bytes, source->size,
-                                        driver_current_sm(&session.driver), virtual_sm, code, error)
-                     : FAIL(error, "no PTX was seen when its module loaded");
+    bool found = source ? unpack_ptx(source, virtual_sm, code, error)
+                        : FAIL(error, "no PTX was seen when its module loaded");
     pthread_mutex_unlock(&lock);
     return found;
 }
