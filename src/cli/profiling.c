@@ -53,6 +53,7 @@ bool profiling_prepare(struct profiling *profiling) {
     struct error error;
     int exit_code;
     *target = profiling->options->target;
+    profiling->recording.files.choice = target->source;
     if (!(target->program = program_find(target->argv[0], &exit_code, &error)))
         return profiling_refuse(profiling, exit_code, error.message);
     signals_take_over();

@@ -51,6 +51,10 @@ bool profiling_options_read(struct profiling_options *options, const struct comm
     if (values[PROFILING_PYTORCH] && values[PROFILING_NO_API])
         return FAIL(error,
                     "--pytorch finds operators by their CUDA calls, which --no-api leaves out");
+    if (values[PROFILING_SOURCE] && values[PROFILING_NO_SOURCE])
+        return FAIL(error, "--source and --no-source exclude each other");
+    if (values[PROFILING_SOURCE] || values[PROFILING_NO_SOURCE])
+        target->source = values[PROFILING_SOURCE] ? SOURCE_TEXT : SOURCE_NOTHING;
     int choice = from_start ? options_choose("profile-from-start", from_start, on_off, error) : 0;
     target->argv = arguments->operands;
     target->start_paused = choice == 1;

@@ -38,6 +38,8 @@ enum {
     PROFILING_DURATION,
     PROFILING_SIGNAL,
     PROFILING_NO_API,
+    PROFILING_SOURCE,
+    PROFILING_NO_SOURCE,
     PROFILING_BACKEND,
     PROFILING_CUPTI,
     PROFILING_OPTION_COUNT
@@ -49,14 +51,16 @@ enum {
     [PROFILING_FROM_START] = {"profile-from-start", 0, "on|off",                                   \
                               "off: record only from cudaProfilerStart to Stop"},                  \
     [PROFILING_PYTORCH] = {"pytorch", 0, NULL,                                                     \
-                           "record which PyTorch operator launched each kernel"},                  \
+                           "record PyTorch's operators, shapes and module names"},                 \
     [PROFILING_DELAY] = {"delay", 0, "SECONDS", "start recording after this long"},                \
     [PROFILING_DURATION] = {"duration", 0, "SECONDS",                                              \
                             "record this long, then report; the program runs on"},                 \
     [PROFILING_SIGNAL] = {"signal", 0, "USR1|USR2",                                                \
                           "start when cuprobe gets this signal, and end at the next"},             \
-    [PROFILING_NO_API] = {"no-api", 0, NULL,                                                       \
-                          "leave out CUDA calls, which costs the program less"},                   \
+    [PROFILING_NO_API] = {"no-api", 0, NULL, "leave out CUDA calls and stacks, which costs less"}, \
+    [PROFILING_SOURCE] = {"source", 0, NULL, "put the text of source files into the report"},      \
+    [PROFILING_NO_SOURCE] = {"no-source", 0, NULL,                                                 \
+                             "leave out even their hashes, so none is shown"},                     \
     [PROFILING_BACKEND] = BACKEND_OPTION, [PROFILING_CUPTI] = CUPTI_OPTION
 
 /* Reads those options, and the program. */

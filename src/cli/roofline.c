@@ -24,8 +24,6 @@ enum {
     OPTION_COUNTERS,
     OPTION_METRICS,
     OPTION_NO_ROOFS,
-    OPTION_SOURCE,
-    OPTION_NO_SOURCE,
     FIRST_CHOOSING_OPTION, /* this and all later ones are rules for the agent */
 };
 
@@ -43,8 +41,6 @@ static const struct option_spec specs[] = {
     [OPTION_COUNTERS] = {"counters", 0, NULL, "also measure DRAM, L2 and L1 traffic, if permitted"},
     [OPTION_METRICS] = {"metrics", 0, "NAME,...", "the same, with these hardware metrics too"},
     [OPTION_NO_ROOFS] = {"no-roofs", 0, NULL, "leave out the GPU's roofs"},
-    [OPTION_SOURCE] = {"source", 0, NULL, "put the text of source files into the report"},
-    [OPTION_NO_SOURCE] = {"no-source", 0, NULL, "leave out even their hashes, so none is shown"},
     [FIRST_CHOOSING_OPTION] = {"kernel", 'k', "NAME",
                                "count only this kernel, or regex:EXPRESSION"},
     {"range", 0, "NAME", "count only while this NVTX range is open"},
@@ -152,7 +148,6 @@ int roofline_run(const struct profiling_options *options) {
     struct error error;
     struct counters counters = {0};
     profiling.recording.counting = options->runs_twice ? COUNTING_IN_TWO_RUNS : COUNTING_IN_ONE_RUN;
-    profiling.recording.files.choice = options->target.source;
     if (!list_counters(&counters, options, &error) || !choosing_check(&options->target, &error))
         profiling_refuse(&profiling, EXIT_MISUSE, error.message);
     else if (profiling_prepare(&profiling) && counters_prepare(&counters, &profiling) &&
@@ -203,8 +198,6 @@ static bool read_options(struct profiling_options *options, const struct argumen
         (values[PROFILING_DELAY] || values[PROFILING_DURATION] || values[PROFILING_SIGNAL]))
         return FAIL(error, "--delay, --duration and --signal would choose other launches in a "
                            "second run; use --profile-from-start off");
-    if (values[OPTION_SOURCE] && values[OPTION_NO_SOURCE])
-        return FAIL(error, "--source and --no-source exclude each other");
     if (values[OPTION_COLLECT] && !check_passes(values[OPTION_COLLECT], error))
         return false;
     options->target.passes = values[OPTION_COLLECT];
@@ -214,10 +207,6 @@ static bool read_options(struct profiling_options *options, const struct argumen
     options->counted_log = values[OPTION_COUNTED_LOG];
     options->reads_counters = values[OPTION_COUNTERS];
     options->omits_roofs = values[OPTION_NO_ROOFS];
-    if (values[OPTION_SOURCE])
-        options->target.source = SOURCE_TEXT;
-    if (values[OPTION_NO_SOURCE])
-        options->target.source = SOURCE_NOTHING;
     options->target.every_launch = values[OPTION_EVERY_LAUNCH];
     options->target.verifies = values[OPTION_VERIFY];
     return read_lists(options, arguments, error) &&

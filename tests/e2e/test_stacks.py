@@ -328,6 +328,14 @@ def test_stacks_can_be_left_out(machine, flags, env):
     assert machine.report.rows("SELECT * FROM stacks") == [] and "No call site is known" in view(machine, "--by", "site")
 
 
+@pytest.mark.parametrize("flag, in_report, shown", [("--source", True, True), ("-f", False, True),
+                                                     ("--no-source", False, False)])
+def test_a_lines_text_is_in_a_report_only_if_asked_for(machine, flag, in_report, shown):
+    trace(machine, "main(*LAUNCH)  # secret\nmain(*SYNC)", command=("trace", flag))
+    assert (b"secret" in machine.report.path.read_bytes()) == ("secret" in view(machine, "--format", "json")) == in_report
+    assert ("secret" in view(machine, "--by", "site", "--format", "csv")) == shown
+
+
 def test_a_merged_report_has_one_row_for_a_line(machine):
     for name in "ab":
         trace(machine, "main(*LAUNCH)  # here\nmain(*SYNC)")

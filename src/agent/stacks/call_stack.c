@@ -23,6 +23,7 @@
 
 enum {
     MOST_OPERATORS = 32,
+    REGION_FRAMES = 6, /* from record_function to the operator, through any function modes */
     MOST_KNOWN_STACKS = 1 << 17,
 };
 
@@ -217,8 +218,8 @@ bool call_stack_enters_region(void) {
     if (!thread)
         return false;
     walk_python(thread);
-    return python_frames_are_in(&thread->frames, 2, "torch/autograd/profiler.py", "__enter__",
-                                NULL);
+    return python_frames_are_in(&thread->frames, REGION_FRAMES, "torch/autograd/profiler.py",
+                                "__enter__", NULL);
 }
 
 /* The innermost open node, if this is its own function's label. That one has the number. */
