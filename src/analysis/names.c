@@ -175,7 +175,7 @@ static bool number_equal_names(struct name_entry *entries, size_t count) {
 /* numba hides its version and its compiler's flags in such tags. */
 static char *without_abi_tags(char *name) {
     for (char *tag = name, *end; tag && (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
     return name;
 }
 

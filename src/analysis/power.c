@@ -91,11 +91,14 @@ static int64_t weight_of(const struct report_power *sample, const struct gpu_act
 
 /* A GPU that was throttled throughout has shown no such clock, and the driver's figure serves. */
 static double top_clock(const struct gpu_power *gpu, double throttled_khz) {
-    double seen_khz = NAN;
-    for (size_t i = 0; i < gpu->count; i++)
-        if (!gpu->samples[i].throttles)
-            seen_khz = fmax(seen_khz, as_real(gpu->samples[i].sm_clock_khz));
-    return seen_khz >= throttled_khz ? seen_khz : as_real(gpu->samples->device->sm_clock_khz);
+    double seen_khz = NAN, stated_khz = NAN;
+    for (size_t i = 0; i < gpu->count; i++) {
+        const struct report_power *sample = &gpu->samples[i];
+        stated_khz = as_real(sample->device->sm_clock_khz);
+        if (!sample->throttles)
+            seen_khz = fmax(seen_khz, as_real(sample->sm_clock_khz));
+    }
+    return seen_khz >= throttled_khz ? seen_khz : stated_khz;
 }
 
 static struct throttling sum_throttling(const struct gpu_power *gpu,

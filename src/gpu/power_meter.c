@@ -93,12 +93,16 @@ static int64_t read_throttles(const struct nvml *nvml, nvml_device gpu) {
         reasons = read_wide(nvml->nvmlDeviceGetCurrentClocksThrottleReasons, gpu);
     if (reasons < 0)
         return -1;
-    bool is_capped = reasons & NVML_REASON_POWER_CAP;
-    bool is_hot = reasons & (NVML_REASON_HEAT | NVML_REASON_GREAT_HEAT);
-    bool is_braked = reasons & NVML_REASON_POWER_BRAKE;
-    bool is_slowed = reasons & NVML_REASON_HARDWARE && !is_hot && !is_braked;
-    return is_capped << THROTTLE_POWER_CAP | is_hot << THROTTLE_HEAT |
-           is_braked << THROTTLE_POWER_BRAKE | is_slowed << THROTTLE_HARDWARE;
+    int64_t throttles = 0;
+    if (reasons & (NVML_REASON_HEAT | NVML_REASON_GREAT_HEAT))
+        throttles |= 1 << THROTTLE_HEAT;
+    if (reasons & NVML_REASON_POWER_BRAKE)
+        throttles |= 1 << THROTTLE_POWER_BRAKE;
+    if (reasons & NVML_REASON_HARDWARE && !throttles)
+        throttles |= 1 << THROTTLE_HARDWARE;
+    if (reasons & NVML_REASON_POWER_CAP)
+        throttles |= 1 << THROTTLE_POWER_CAP;
+    return throttles;
 }
 
 static void read_gpu(const struct metering *metering, const struct metered_gpu *gpu) {
