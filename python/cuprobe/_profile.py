@@ -46,6 +46,9 @@ class Profile:
     @contextlib.contextmanager
     def _record(self) -> Iterator[Report]:
         _agent.loaded()
+        observes = "torch" in sys.modules if self._pytorch is None else self._pytorch
+        if observes:
+            _pytorch.name_modules()
         report = Report.pending()
         recorder = Recorder(report, self._title)
         try:
@@ -57,7 +60,7 @@ class Profile:
         notes: list[str] = []
         owner = os.getpid()
         try:
-            with _pytorch.observing(notes, "torch" in sys.modules if self._pytorch is None else self._pytorch):
+            with _pytorch.observing(notes) if observes else contextlib.nullcontext():
                 yield report
         finally:
             if os.getpid() == owner:

@@ -1,5 +1,6 @@
 #include "analysis/footprint.h"
 
+#include "analysis/call_sites.h"
 #include "analysis/timing.h"
 #include "base/hash.h"
 #include "base/map.h"
@@ -59,11 +60,8 @@ static bool take_shortage(void *context, const struct report_allocation *row, st
         return FAIL_NO_MEMORY(error);
     struct shortage *last = &gathering->list->items[place].shortage;
     if (!last->count++ || row->start_ns >= last->level.at_ns)
-        *last = (struct shortage){last->count,
-                                  row->stack ? row->stack->site : NULL,
-                                  row->bytes,
-                                  {row->start_ns},
-                                  row->free_bytes};
+        *last = (struct shortage){
+            last->count, site_of(row->stack), row->bytes, {row->start_ns}, row->free_bytes};
     return true;
 }
 
@@ -162,12 +160,6 @@ struct tally {
     struct map operator_bytes; /* by line and operator */
 };
 
-static uint64_t line_key(const struct report_frame *site, bool is_backward) {
-    if (!site || !site->path)
-        return hash_pair((uintptr_t)site, is_backward);
-    return hash_pair(hash_pair(hash_text(site->path), site->line), is_backward);
-}
-
 static int64_t bytes_of_operator(const struct tally *tally, uint64_t line, const char *name) {
     const uint64_t *bytes = map_find(&tally->operator_bytes, hash_pair(line, (uintptr_t)name));
     return bytes ? (int64_t)*bytes : 0;
@@ -175,7 +167,7 @@ static int64_t bytes_of_operator(const struct tally *tally, uint64_t line, const
 
 static bool add_to_holder(struct tally *tally, const struct tenure *tenure) {
     const struct report_stack *stack = tenure->stack ? tenure->stack : &(struct report_stack){0};
-    uint64_t line = line_key(stack->site, stack->backward);
+    uint64_t line = hash_pair(site_key(stack->site), stack->backward != NULL);
     ptrdiff_t position = map_position(&tally->positions, line);
     if (position < 0 || ((size_t)position == tally->holders->count &&
                          !VEC_PUSH(tally->holders, (struct holder){stack->site, stack->backward})))

@@ -139,8 +139,8 @@ class Shapes:
                 self.observer.start()
 
 
-def tell_module_names(torch: "Any") -> None:
-    """The agent finds modules in the stack by itself. These marks give it their names; see model_names.c."""
+def module_namer(torch: "Any") -> "Callable[[object, str, object], None]":
+    """The agent finds modules in the stack by itself. The result's marks give it their names; see model_names.c."""
     import weakref
     mark, is_compiling = torch._C._nvtx.markA, torch.compiler.is_compiling
     told: "dict[int, tuple[weakref.ref[Any], weakref.ref[Any]]]" = {}
@@ -165,7 +165,7 @@ def tell_module_names(torch: "Any") -> None:
                 tell(parent, name, child)
             except Exception:
                 pass  # The module keeps the name of its class.
-    torch.nn.modules.module.register_module_module_registration_hook(on_registration)
+    return on_registration
 
 
 def make_room_for_profilers(observer: Observer) -> "list[tuple[dict[str, Any], str, Any]]":
@@ -200,7 +200,7 @@ def observe(torch: "Any") -> None:
     make_room_for_profilers(observer)
     Shapes(torch, observer)
     try:
-        tell_module_names(torch)
+        torch.nn.modules.module.register_module_module_registration_hook(module_namer(torch))
     except AttributeError:
         pass  # Before PyTorch 2.3, modules have only their classes.
     setattr(threading.Thread, "_bootstrap_inner", observer.around(getattr(threading.Thread, "_bootstrap_inner")))

@@ -63,6 +63,7 @@ with cuprobe.profile() as report:
 for name in ("saved.cuprobe", "saved.cuprobe", "page.html", "rows.csv"):
     report.save(name)
 assert cuprobe.open("saved.cuprobe").kernels == report.kernels and report.rows("range")[0]["launches"] == 2
+assert report.rows("site")[0]["launches"] == 2 and isinstance(report.rows("idle"), list)
 show(report.kernels, report.launches, str(report))
 """)
 
@@ -70,6 +71,7 @@ show(report.kernels, report.launches, str(report))
         return machine.cuprobe("report", "saved.cuprobe", *flags).stdout
     assert kernels == json.loads(printed("--format", "json"))["kernels"] and text + "\n" == printed()
     assert launches == json.loads(printed("--format", "json", "--by", "launch"))["launches"]
+    assert launches[0]["call_site"] and kernels[0]["launches"] == 2
     assert re.match(r"cuprobe trace: .*main.py:2\n", text)
     assert (machine.folder / "rows.csv").read_text() == printed("--format", "csv")
     assert (machine.folder / "page.html").read_text().startswith("<!DOCTYPE html>")
@@ -86,6 +88,7 @@ for _ in range(2):
 show({row["line"]: row["bytes"] for row in report.rows("allocation") if "main.py" in row["file"]}, report.launches[0])
 """)
     assert held == {"3": 3000, "7": 2000} and launch["time_ns"] == 2000 and launch["code_hash"]
+    assert launch["call_site"].endswith("main.py:4")
 
 
 def test_if_cuda_started_first_it_gives_what_can_be_had_and_says_why(python):
@@ -172,6 +175,23 @@ with cuprobe.profile(pytorch=False):
 show(seen + [torch.profiler(), switches._enable_profiler is original], report.warnings)
 """)
     assert seen == ["nvtx", "own", None, None, True] and "a PyTorch profiler of its own" in warning
+
+
+def test_the_agent_is_told_once_of_modules_that_were_built_before_the_block(machine, python):
+    machine.install_script("work/torch/__init__.py", FAKE_TORCH + """
+marks = []
+_C._nvtx, compiler = types.SimpleNamespace(markA=marks.append), types.SimpleNamespace(is_compiling=bool)
+class nn:
+    class Module:
+        def __init__(self, **children): self._modules = children
+""")
+    assert python("""
+import torch
+model = torch.nn.Module(block=torch.nn.Module(attention=torch.nn.Module()))
+for _ in range(2):
+    with cuprobe.profile(): pass
+show(*sorted(mark.split()[-1] for mark in torch.marks))
+""") == ["attention", "block"]
 
 
 def test_reading_needs_no_gpu_and_gives_pandas(python):

@@ -67,3 +67,4 @@ def test_blocks_in_python(cuprobe, tmp_path, when):
     assert all(launch["time_ns"] for block in blocks for launch in block["launches"]) and seen["their_kernels"] > 5
     assert any("Mul, bf16" in name for name in names[0]) and step["peak_bytes"][0] > 4 << 20
     assert len(step["warnings"]) == (when == "late") and (when == "late" or "aten::mul" in step["operators"])
+    assert when == "late" or {"0", "1", "2"} <= {launch["module"] for launch in step["launches"]}

@@ -1,22 +1,11 @@
 #include "output/records/footprint_records.h"
 
-#include "output/holder_words.h"
 #include "output/records/json.h"
+#include "output/records/site_records.h"
 
 enum {
     MOST_HOLDERS = 200 /* in `memory`; the rows by allocation have them all */
 };
-
-/* A record, and the room for the text that it points to. */
-struct site_record {
-    struct record record;
-    struct site_text site;
-};
-
-static void add_site(struct site_record *row, const struct report_frame *site) {
-    row->site = site_full_text(site);
-    record_text(&row->record, "call_site", site ? row->site.text : NULL);
-}
 
 static void add_owner(struct record *record, const struct profile *profile,
                       const struct footprint *footprint) {
@@ -27,15 +16,9 @@ static void add_owner(struct record *record, const struct profile *profile,
                  footprint->device ? profile_device_number(profile, footprint->device) : UNKNOWN);
 }
 
-static void describe_holder(struct site_record *row, const struct holder *holder,
-                            int64_t all_bytes) {
-    struct record *record = &row->record;
-    const struct report_frame *site = holder->site;
+static void describe_holder(struct record *record, const struct holder *holder, int64_t all_bytes) {
     record->count = 0;
-    add_site(row, site);
-    record_text(record, "file", site ? site->path : NULL);
-    record_whole(record, "line", site ? site->line : UNKNOWN);
-    record_text(record, "function", site ? site->function : NULL);
+    record_site(record, holder->site);
     record_flag(record, "backward", holder->is_backward);
     record_text(record, "operator", holder->main_operator);
     record_whole(record, "bytes", holder->bytes);
@@ -45,30 +28,28 @@ static void describe_holder(struct site_record *row, const struct holder *holder
 }
 
 void footprints_blank_record(struct record *record) {
-    struct site_record row = {0};
-    describe_holder(&row, &(struct holder){0}, 1);
-    add_owner(&row.record, NULL, &(struct footprint){0});
-    *record = row.record;
+    describe_holder(record, &(struct holder){0}, 1);
+    add_owner(record, NULL, &(struct footprint){0});
 }
 
 void footprints_write_records(const struct profile *profile, record_writer *write, FILE *out) {
-    struct site_record row = {0};
+    struct record record = {0};
     int64_t position = 0;
     VEC_EACH (footprint, &profile->footprints) {
         VEC_EACH (holder, &footprint->holders) {
-            describe_holder(&row, holder, footprint->peak.in_use);
-            add_owner(&row.record, profile, footprint);
-            write(out, &row.record, position++);
+            describe_holder(&record, holder, footprint->peak.in_use);
+            add_owner(&record, profile, footprint);
+            write(out, &record, position++);
         }
     }
 }
 
 static void write_holders(FILE *out, const holders *list, int64_t all_bytes) {
-    struct site_record row = {0};
+    struct record record = {0};
     json_start_list(out, "held");
     for (size_t i = 0; i < list->count && i < MOST_HOLDERS; i++) {
-        describe_holder(&row, &list->items[i], all_bytes);
-        json_write_item(out, &row.record, i);
+        describe_holder(&record, &list->items[i], all_bytes);
+        json_write_item(out, &record, i);
     }
     fputc(']', out);
 }
@@ -87,21 +68,21 @@ static void write_timeline(FILE *out, const struct footprint *footprint) {
 }
 
 static void write_shortage(FILE *out, const struct shortage *shortage) {
-    struct site_record row = {0};
+    struct record record = {0};
     fputs(",\n\"out_of_memory\": ", out);
     if (!shortage->count) {
         fputs("null", out);
         return;
     }
-    record_whole(&row.record, "count", shortage->count);
-    record_whole(&row.record, "start_ns", shortage->level.at_ns);
-    record_whole(&row.record, "bytes", shortage->bytes);
-    record_whole(&row.record, "free_bytes", shortage->free_bytes);
-    record_whole(&row.record, "in_use_bytes", shortage->level.in_use);
-    record_whole(&row.record, "reserved_bytes", shortage->level.reserved);
-    record_whole(&row.record, "other_bytes", shortage->others_bytes);
-    add_site(&row, shortage->site);
-    json_open_object(out, &row.record);
+    record_whole(&record, "count", shortage->count);
+    record_whole(&record, "start_ns", shortage->level.at_ns);
+    record_whole(&record, "bytes", shortage->bytes);
+    record_whole(&record, "free_bytes", shortage->free_bytes);
+    record_whole(&record, "in_use_bytes", shortage->level.in_use);
+    record_whole(&record, "reserved_bytes", shortage->level.reserved);
+    record_whole(&record, "other_bytes", shortage->others_bytes);
+    record_call_site(&record, shortage->site);
+    json_open_object(out, &record);
     write_holders(out, &shortage->holders, shortage->level.in_use);
     fputc('}', out);
 }

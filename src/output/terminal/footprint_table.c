@@ -1,4 +1,4 @@
-#include "output/holder_words.h"
+#include "output/site_words.h"
 #include "output/terminal/parts.h"
 #include "text/units.h"
 
@@ -32,7 +32,7 @@ static struct units owner_of(const struct profile *profile, const struct footpri
 }
 
 static void add_holder(struct table *table, const struct holder *holder, int64_t all_bytes) {
-    table_add(table, "%s%s", holder->site ? site_short_text(holder->site).text : "(no line)",
+    table_add(table, "%s%s", site_label(holder->site).text,
               holder->is_backward ? " (backward)" : "");
     table_add(table, "%s", BYTES(holder->bytes));
     table_add(table, "%s", units_percent((double)holder->bytes / all_bytes).text);
@@ -86,9 +86,8 @@ static void print_peak(struct page *page, const struct profile *profile,
 static void print_first_holder(struct page *page, const struct footprint *footprint) {
     const struct holder *first = footprint->holders.items;
     if (first && first->site)
-        page_print(page, "  %s held %s of it%s; see --by allocation.",
-                   site_short_text(first->site).text, BYTES(first->bytes),
-                   first->is_backward ? ", from its backward pass" : "");
+        page_print(page, "  %s held %s of it%s; see --by allocation.", site_label(first->site).text,
+                   BYTES(first->bytes), first->is_backward ? ", from its backward pass" : "");
 }
 
 static void print_shortage(struct page *page, const struct profile *profile,
@@ -102,7 +101,7 @@ static void print_shortage(struct page *page, const struct profile *profile,
         left = units_format(", with %s free", BYTES(shortage->free_bytes));
     fputc('\n', page->out);
     page_print(page, "Out of memory%s%s: %s asked for %s%s.", owner_of(profile, footprint).text,
-               times.text, shortage->site ? site_short_text(shortage->site).text : "the program",
+               times.text, shortage->site ? site_label(shortage->site).text : "the program",
                BYTES(shortage->bytes), left.text);
     page_print(page, "  The process had %s in use.", BYTES(shortage->level.in_use));
     if (cached > 0)
