@@ -23,6 +23,18 @@ from browsers import Chromium  # noqa: E402
 JITTER = 0.03
 # Waits for two frames, so that the view has been painted.
 PAINTED = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
+# Pans a frame at a time, zoomed in by so many steps. Gives the milliseconds between the frames, the longest last.
+PAN = """
+    const [zooms, done] = arguments, times = [];
+    const press = (key) => document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    const frame = () => new Promise(requestAnimationFrame);
+    press("0");
+    for (let i = 0; i < zooms; i++) press("w");
+    for (let i = 0, last = await frame(); i < 60; i++) {
+        press("ad"[i % 2]);
+        times.push(-last + (last = await frame()));
+    }
+    done(times.sort((a, b) => a - b))"""
 SUM_UP_LAUNCHES = """
     import("viewer/timeline/events.js").then(({ allEvents, eventsOf }) => {
         const launches = eventsOf((kind) => kind.type === "launch"), { start, time } = allEvents();
@@ -84,21 +96,22 @@ def export(cuprobe: str, report: Path, output: Path, form: str) -> Cost:
                 output.stat().st_size / 1e6)
 
 
-def open_views(page: Path) -> tuple[dict[str, float], list[int]]:
-    """The seconds until each view is painted, from a blank tab, and the launches that the page holds."""
+def open_views(page: Path) -> tuple[dict[str, float], list[list[float]], list[int]]:
+    """The seconds until each view is painted from a blank tab, the frames' times in pans, and the page's launches."""
     seconds = {}
     with Chromium() as browser:
-        for view in ("overview", "roofline", "timeline", "kernels", "kernel/0", "ranges", "advice"):
+        for view in ("overview", "roofline", "kernels", "kernel/0", "ranges", "stacks", "memory", "advice", "timeline"):
             browser.get("about:blank")
             browser.execute_async_script(PAINTED)
             began = time.monotonic()
             browser.get(f"{page.as_uri()}#{view}")
             browser.execute_async_script(PAINTED)
             seconds[view] = time.monotonic() - began
+        pans = [browser.execute_async_script(PAN, zooms) for zooms in (1, 12, 24)]
         held = browser.execute_async_script(SUM_UP_LAUNCHES)
         if errors := browser.take_errors():
             sys.exit(f"the page failed: {errors}")
-    return seconds, held
+    return seconds, pans, held
 
 
 def main(cuprobe: str, launches: str = "1000000") -> int:
@@ -107,14 +120,17 @@ def main(cuprobe: str, launches: str = "1000000") -> int:
         recorded = make_report(folder / "large.cuprobe", int(launches))
         html = export(cuprobe, folder / "large.cuprobe", folder / "large.html", "html")
         peer = export(cuprobe, folder / "large.cuprobe", folder / "large.txt", "text")
-        seconds, held = open_views(folder / "large.html")
+        seconds, pans, held = open_views(folder / "large.html")
     print(f"{'':12} {'html':>8} {'text':>9} {'ratio':>6}")
     for field, ours, theirs in zip(Cost._fields[:-1], html, peer):
         print(f"{field:12} {ours:8.1f} {theirs:9.1f} {ours / theirs:6.2f}")
     print(f"the page has {html.file_mb:.1f} MB")
     print("seconds to open:", ", ".join(f"{view} {taken:.2f}" for view, taken in seconds.items()))
+    print("ms between frames of a pan, far out to far in:",
+          ", ".join(f"median {times[30]:.0f} and worst {times[-1]:.0f}" for times in pans))
     targets = {"under 10 s": html.seconds < 10, "under 500 MB of memory": html.memory_mb < 500,
                "under 30 MB": html.file_mb < 30, "opens in under 3 s": max(seconds.values()) < 3,
+               "pans at 30 frames a second": max(times[30] for times in pans) < 34,
                f"holds all {recorded[0]:,} launches": held == recorded}
     for target, met in targets.items():
         print("met " if met else "MISS", target)

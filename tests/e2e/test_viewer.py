@@ -29,10 +29,9 @@ def test_every_view_of_gpt2(page):
     assert all(seen[f"kernel/{position}"].startswith(row["short_name"]) for position, row in enumerate(kernels))
     assert "≥ 2%" in seen["ranges"] and "Counting slowed every range" in seen["ranges"]
     page.click("Overview")
-    assert page.each(".lead td a", "element.title") == [
-        row["name"][:600] for row in sorted(kernels, key=lambda row: -(row["saving_ns"] or 0))[:10]]
-    shown = [row[0] for row in page.rows(".lead")]
-    assert "reduce<sum, bf16>" in shown and "cudnn..flash_bprop_wgmma.." in shown
+    assert page.each(".lead .folding td a", "element.title") == [
+        row["name"][:600] for row in kernels[:10]]
+    assert "nvjet_sm90_tst_192x128..coopB_NNT" in [row[0] for row in page.rows(".lead")]
     assert page.evaluate("performance.getEntriesByType('resource').length") == 0
 
 
@@ -91,7 +90,7 @@ def test_a_kernel_page_shows_its_figures_and_how_they_were_got(page, report):
     for phrase in ("Compute ≈ 40% of 7.75 TFLOP/s, mostly fp32", "DRAM ≈ 70% of 1.00 TB/s",
                    "fp64 ≈ 3% fp32 ≈ 97%",
                    "Read coalescing ≈ 13%", "Registers 2 the limit",
-                   "Occupancy 25% Waves 1.50", "50 × 6 256 4 4.00 µs",
+                   "Theoretical 25% Waves 1.50", "50 × 6 256 4 4.00 µs",
                    "2 undisturbed", "1 after a replay", "1 borrowed", "1 not timed", "2 inherited", "1 counted",
                    "1 varying", "FLOPs ≈ ≥ 12.4 M", "fadd ≈ ≥ 12.0 M", "1 not counted it waits for other ranks"):
         assert phrase in text
@@ -103,8 +102,8 @@ def test_source_lines_stand_beside_their_figures(page, report):
     report.add_line(10, {"fadd": 2000, "requested_read_bytes": 400, "sector_read_bytes": 3200})
     page.open(report.path, "kernel/0")
     rows = page.rows(".source")
-    assert [row[-2] for row in rows[1:]] == [str(number) for number in range(7, 14)]
-    assert (rows[0], rows[4]) == (["a.cu"], ["2.00 k", "3.20 kB", "13%", "10", "a<10> && </td>"])
+    assert [row[0] for row in rows[1:]] == [str(number) for number in range(7, 14)]
+    assert (rows[0], rows[4]) == (["a.cu"], ["10", "a<10> && </td>", "2.00 k", "3.20 kB", "13%"])
 
 
 def test_ranges_and_operators_open_to_their_kernels(page, report):
@@ -148,7 +147,7 @@ def test_a_kernel_is_not_judged_by_the_little_that_was_counted(page, report):
     report.launch("fill", 1_000_000, reason="no room")
     report.launch("unmapped", 500_000, {"unique_write_bytes": None, "sector_write_bytes": 495_000_000,
                                         "gaps": "no_room"})
-    assert [(row["bound"], row["saving_ns"]) for row in report.json()["kernels"]] == [(None, None)] * 2
+    assert {row[field] for row in report.json()["kernels"] for field in ("bound", "limiter", "saving_ns")} == {None}
     page.open(report.path)
     seen = page.tour(2)
     assert not re.search(r"at best|<1%|\b10%", seen["overview"] + seen["kernels"]) and "≥ 9%" in seen["kernels"]

@@ -112,7 +112,7 @@ def test_every_event_arrives_exactly(page, report):
             report.add(kind + "s", time_ns=time_ns, **row, **{"kind": "peer"} if kind == "transfer" else {})
         events.append([kind, start, time_ns, correlation])
     page.open(report.path, "timeline")
-    arrived = page.with_module("timeline/events.js", """module.eventsOf(() => true).map((i) => [
+    arrived = page.with_module("timeline/events.js", """module.eventsOf(({ type }) => type !== "idle").map((i) => [
         module.kindOf(i).type, module.allEvents().start[i], module.allEvents().time[i], module.correlations()[i]])""")
     assert sorted(arrived, key=str) == sorted(events, key=str)
 
@@ -216,4 +216,4 @@ def test_the_overview_cuts_pauses_out_of_the_activity(page, report):
     page.open(report.path)
     (rgba,) = page.each(".activity canvas", "[...element.getContext('2d').getImageData(0, 9, element.width, 1).data]")
     assert sum(alpha > 0 for alpha in rgba[3::4]) / len(rgba[3::4]) == pytest.approx(2 / 3, abs=0.01)
-    assert "GPU busy ≥ 67% counting slowed it" in page.text()
+    assert "GPU busy ≥ 66% counting slowed it" in page.text()

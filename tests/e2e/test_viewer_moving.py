@@ -140,8 +140,8 @@ def test_it_works_in_a_notebook_s_frame(page, sandbox):
 FOCUS = """(() => {
     const element = document.activeElement, box = element.getBoundingClientRect();
     const outlined = [element, element.parentElement].some((each) => getComputedStyle(each).outlineStyle !== "none");
-    const wanted = [...document.querySelectorAll("main :is(a[href], button, input, summary, [tabindex='0'])")];
-    const shown = wanted.filter((each) => each.checkVisibility());
+    const wanted = [...document.querySelectorAll("main :is(a[href], button, input, select, summary, [tabindex='0'])")];
+    const shown = wanted.filter((each) => each.checkVisibility() && each.tabIndex >= 0);
     return [shown.indexOf(element), shown.length, outlined && box.bottom > 0 && box.top < innerHeight];
 })()"""
 

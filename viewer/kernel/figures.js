@@ -6,7 +6,7 @@ import { UNKNOWN, amount, count, dimensions, percent, plural, ratio, time } from
 import { estimated, total } from "viewer/parts/totals.js";
 import { CAUTIONS, roofName, roofValue } from "viewer/parts/verdicts.js";
 import { card, facts, meters, remark } from "viewer/parts/widgets.js";
-import { BOUND, BYTES, FLOPS, INT_OPS, LAUNCHES, SHARE, TIME, figureColumn } from "viewer/views/columns.js";
+import { LIMITER, BYTES, FLOPS, INT_OPS, LAUNCHES, SHARE, TIME, figureColumn } from "viewer/views/columns.js";
 
 /** @type {Record<string, string>} */
 const GAPS = {
@@ -14,6 +14,7 @@ const GAPS = {
     texture: "Bytes leave out textures, surfaces and multicast loads.",
     outside_address: "Unique bytes leave out addresses outside the known allocations.",
     no_room: "The GPU had no room to count unique bytes.",
+    from_ptx: "Counts are those of the PTX, whose operations the compiler fuses and expands.",
     outside_call: "Counts leave out calls into separately compiled code.",
 };
 
@@ -51,6 +52,7 @@ export function sharesCard(kernel) {
         kernel.varying_launches > 0 && remark("Some counts are estimates from a like launch."),
         kernel.caution && remark(CAUTIONS[kernel.caution].meaning),
         kernel.bound === "none" &&
+            !kernel.limiter &&
             remark("No measured roof bounds it. Look for latency, a small grid or shared memory."),
     );
 }
@@ -117,7 +119,7 @@ export function memoryCard(kernel) {
         ["Write coalescing", kernel.write_coalescing],
     ];
     return card(
-        "Memory",
+        "Memory traffic",
         "Of all counted launches. Coalescing is requested ÷ sector bytes.",
         new Table(
             [
@@ -154,7 +156,7 @@ export function occupancyCard(kernel) {
     const most = kernel.blocks_allowed.blocks ?? 1;
     const allowed = Object.entries(kernel.blocks_allowed).filter(([, blocks]) => blocks !== null && blocks <= most);
     return card(
-        "Theoretical occupancy",
+        "Occupancy",
         `Blocks that each resource lets an SM hold${kernel.variant_count > 1 ? ", for the first shape below" : ""}.`,
         meters(
             allowed.map(([limit, blocks]) => ({
@@ -169,13 +171,16 @@ export function occupancyCard(kernel) {
             "div",
             "fact-grid",
             [
-                ["Occupancy", percent(kernel.occupancy)],
+                ["Theoretical", percent(kernel.occupancy)],
+                ["Achieved", kernel.achieved_occupancy === null ? null : percent(kernel.achieved_occupancy)],
+                ["SMs at work", kernel.sm_active_share === null ? null : percent(kernel.sm_active_share)],
                 ["Waves", ratio(kernel.waves)],
                 ["Registers", count(main.registers)],
                 ["Shared memory", amount(sharedBytes(main), "B")],
                 ["Local memory", amount(main.local_bytes_per_thread, "B")],
-            ].map(([name, value]) => facts([[name, value]])),
+            ].map(([name, value]) => value && facts([[name, value]])),
         ),
+        kernel.achieved_occupancy !== null && kernel.occupancy_evidence && remark(kernel.occupancy_evidence),
     );
 }
 
@@ -203,7 +208,7 @@ export function shapesCard(kernel) {
         counted && FLOPS,
         Boolean(kernel.int_ops) && INT_OPS,
         counted && BYTES,
-        counted && BOUND,
+        counted && LIMITER,
         counted && SHARE,
     ];
     return card(

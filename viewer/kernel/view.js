@@ -1,5 +1,6 @@
 // A kernel's page.
 import { data, deviceName, hasCounts, kernels } from "viewer/data.js";
+import { instructionsCard, limiterCard, loadsCard, waitsCard } from "viewer/kernel/diagnosis.js";
 import {
     countersCard,
     memoryCard,
@@ -9,13 +10,14 @@ import {
     shapesCard,
     sharesCard,
 } from "viewer/kernel/figures.js";
+import { hierarchyCard } from "viewer/kernel/hierarchy.js";
 import { launchesCard, sourcesCard } from "viewer/kernel/launches.js";
-import { sourceCard } from "viewer/kernel/source.js";
+import { pickOutLine, sourceCard } from "viewer/kernel/source.js";
 import { visit } from "viewer/parts/address.js";
 import { html } from "viewer/parts/dom.js";
 import { estimated } from "viewer/parts/totals.js";
 import { amount, count, launchCount, percent, time } from "viewer/parts/units.js";
-import { boundChip, roofName, shareText } from "viewer/parts/verdicts.js";
+import { limiterChip, roofName, shareText } from "viewer/parts/verdicts.js";
 import { empty, facts, tile } from "viewer/parts/widgets.js";
 import { regionOf } from "viewer/roofline/layout.js";
 import { allEvents, eventsOf } from "viewer/timeline/events.js";
@@ -58,6 +60,7 @@ function heading(kernel, launches) {
     const names = facts([
         ["Name", html("code", "", kernel.name)],
         ["Mangled", html("code", "", kernel.mangled_name)],
+        ["Launched at", kernel.call_site && html("code", "", kernel.call_site)],
         ["Code hash", kernel.code_hash && html("code", "", kernel.code_hash)],
     ]);
     return html(
@@ -84,44 +87,48 @@ function tiles(kernel) {
             tile(
                 `Of the ${roofName(kernel.roof)} roof`,
                 shareText(kernel),
-                html("span", "key", "Bound:", boundChip(kernel)),
+                kernel.limiter ? "its nearest" : html("span", "key", "Bound:", limiterChip(kernel)),
             ),
-        kernel.saving_ns !== null &&
+        kernel.best_saving_ns !== null &&
             tile(
-                "The roof would save",
-                estimated(kernel, time(kernel.saving_ns)),
-                kernel.partly_counted ? "in the launches that were counted" : "for the same work",
+                "Could save",
+                estimated(kernel, time(kernel.best_saving_ns)),
+                kernel.partly_counted ? "in the launches that were counted" : "at its roof, or by its advice",
             ),
     );
 }
 
 /**
- * @param {string[]} path
+ * @param {string[]} path its position, and perhaps "line" and the position of that
  * @returns {View}
  */
-export function kernelView([position]) {
+export function kernelView([position, , line]) {
     const kernel = kernels[Number(position)];
     if (!kernel) return { element: empty("No such kernel", html("a", { href: "#kernels" }, "See them all")) };
     const launches = eventsOf((kind) => kind.type === "launch" && kind.kernel === kernel.position);
     const counted = kernel.counted_launches > 0;
+    const waits = waitsCard(kernel);
     const element = html(
         "div",
         "stack",
         heading(kernel, launches),
         tiles(kernel),
+        limiterCard(kernel),
         data.report.advice
             .filter((advice) => advice.kernel === kernel.position)
-            .map((advice) => adviceCard([advice], false)),
+            .map((advice) => adviceCard([advice], kernel)),
+        html("div", "pairs", loadsCard(kernel) ?? sharesCard(kernel), waits || occupancyCard(kernel)),
+        hierarchyCard(kernel),
+        sourceCard(kernel),
         html(
             "div",
             "pairs",
-            sharesCard(kernel),
             counted && operationsCard(kernel),
+            instructionsCard(kernel),
             counted && memoryCard(kernel),
-            occupancyCard(kernel),
+            waits && occupancyCard(kernel),
             countersCard(kernel),
         ),
-        sourceCard(kernel),
         launchesCard(kernel, launches),
         shapesCard(kernel),
         counted && metricsCard(kernel),
@@ -130,5 +137,5 @@ export function kernelView([position]) {
     const goer = (/** @type {number} */ step) => () => {
         if (kernels[kernel.position + step]) visit(`#kernel/${kernel.position + step}`);
     };
-    return { element, keys: { "[": goer(-1), "]": goer(1) } };
+    return { element, keys: { "[": goer(-1), "]": goer(1) }, start: () => pickOutLine(element, line) };
 }

@@ -20,6 +20,15 @@ export function greatest(values) {
 }
 
 /**
+ * Of the known values; unknown if none is.
+ * @param {Figure[]} values
+ */
+export function sum(values) {
+    const known = values.flatMap((value) => value ?? []);
+    return known.length ? known.reduce((a, b) => a + b) : null;
+}
+
+/**
  * The first position from `low` at which `holds` is true, given that it stays true; else `high`.
  * @param {number} low
  * @param {number} high

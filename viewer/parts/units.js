@@ -32,6 +32,14 @@ export function amount(value, unit = "") {
     return withPrefix(value, ["", "k", "M", "G", "T", "P", "E", "Z"], unit);
 }
 
+/**
+ * A sentence of the report, with its times written as elsewhere on the page.
+ * @param {string} text
+ */
+export function prose(text) {
+    return text.replace(/(\d) us\b/g, "$1\u00a0µs");
+}
+
 /** @param {Figure} value */
 export function ratio(value) {
     if (!value || value >= 9999.5) return amount(value);
@@ -90,4 +98,9 @@ export function trimmed(text) {
 export function dimensions(sizes) {
     while (sizes.length > 1 && (sizes[sizes.length - 1] ?? 1) === 1) sizes = sizes.slice(0, -1);
     return sizes.map((size) => size ?? UNKNOWN).join(" × ");
+}
+
+/** @param {number} offset of an instruction */
+export function offsetText(offset) {
+    return `0x${offset.toString(16).padStart(4, "0")}`;
 }

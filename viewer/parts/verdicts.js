@@ -10,11 +10,13 @@ const LONGEST_IN_TABLE = 41;
 const CIRCLE = "M1 0A1 1 0 0 0-1 0A1 1 0 0 0 1 0";
 
 /** Each has a colour of its id, and a shape of the unit circle's area, so that colour is never the only sign. */
-export const BOUNDS = [
+export const MARKS = [
     { id: "compute", meaning: "compute-bound", shape: "M0-1.25L1.25 0L0 1.25L-1.25 0Z" },
     { id: "dram", meaning: "DRAM-bound", shape: CIRCLE },
     { id: "l2", meaning: "L2-bound", shape: "M0-1.45L1.35 .88H-1.35Z" },
-    { id: "l1", meaning: "L1-bound", shape: "M-.89-.89H.89V.89H-.89Z" },
+    { id: "l1", meaning: "L1 or shared memory", shape: "M-.89-.89H.89V.89H-.89Z" },
+    { id: "waste", meaning: "wasted work", shape: "M-.4-1.2H.4V-.4H1.2V.4H.4V1.2H-.4V.4H-1.2V-.4H-.4Z" },
+    { id: "waiting", meaning: "waiting, or too small", shape: "M0-1.15L1.09-.36L.68 .93H-.68L-1.09-.36Z" },
     { id: "none", meaning: "under half of every roof", shape: CIRCLE },
     { id: "unknown", meaning: "bound unknown", shape: "M0 1.45L1.35-.88H-1.35Z" },
 ];
@@ -64,14 +66,28 @@ export const COUNTS_SOURCES = {
     none: { name: "not counted", colour: "none", meaning: "Left out of FLOPs, bytes and rates" },
 };
 
+/** @type {Record<string, string[]>} the limiters of each mark; the others are those of arithmetic */
+const FAMILIES = {
+    dram: ["dram"],
+    l2: ["l2"],
+    l1: ["l1", "shared"],
+    waste: ["uncoalesced", "bank_conflicts", "divergence", "spills"],
+    waiting: ["memory_latency", "dependency", "barrier", "atomics", "tail", "small_grid", "launch_rate"],
+};
+
+/** @param {string} limiter or a unit */
+export function familyOf(limiter) {
+    return Object.keys(FAMILIES).find((mark) => FAMILIES[mark].includes(limiter)) ?? "compute";
+}
+
 /** @param {Verdict} verdict */
-export function boundOf(verdict) {
-    return verdict.bound ?? "unknown";
+export function markOf({ limiter, bound }) {
+    return limiter ? familyOf(limiter) : (bound ?? "unknown");
 }
 
 /** @param {string} bound */
 export function shapeOf(bound) {
-    return BOUNDS.find(({ id }) => id === bound)?.shape ?? CIRCLE;
+    return MARKS.find(({ id }) => id === bound)?.shape ?? CIRCLE;
 }
 
 /** @param {string} bound */
@@ -96,16 +112,20 @@ export function roofValue(device, roof) {
     return amount(device.roofs[roof], roofs[roof].unit);
 }
 
-/** @param {Verdict} verdict */
-export function boundChip(verdict) {
-    const { bound, roof } = verdict;
+/**
+ * Its limiter, or else its bound.
+ * @param {Verdict} verdict
+ */
+export function limiterChip(verdict) {
+    const { bound, roof, limiter_title: title } = verdict;
+    if (title) return html("span", "key", glyph(markOf(verdict)), title);
     if (!roof) return bound ?? UNKNOWN;
     const isBound = bound && bound !== "none";
-    const hint = BOUNDS.find(({ id }) => id === boundOf(verdict))?.meaning;
+    const hint = MARKS.find(({ id }) => id === markOf(verdict))?.meaning;
     return html(
         "span",
         { class: "key", title: isBound ? hint : `${hint}; the nearest is ${roofName(roof)}` },
-        glyph(boundOf(verdict)),
+        glyph(markOf(verdict)),
         isBound ? roofName(roof) : [bound ?? "?", html("small", "", `(${roofName(roof)})`)],
     );
 }
@@ -125,7 +145,7 @@ export function shareCell(verdict) {
         "span",
         { class: "with-bar", title: caution?.meaning },
         shareText(verdict) + (caution?.mark ?? ""),
-        bar([verdict.share, boundOf(verdict)]),
+        bar([verdict.share, markOf(verdict)]),
     );
 }
 

@@ -19,6 +19,16 @@ export function card(title, subtitle, ...content) {
     );
 }
 
+/**
+ * @template {HTMLElement} T
+ * @param {string} style one more class
+ * @param {T} element
+ */
+export function styled(style, element) {
+    element.classList.add(style);
+    return element;
+}
+
 /** @param {Child[]} text */
 export function remark(...text) {
     return html("p", "remark", text);
@@ -44,6 +54,11 @@ export function facts(pairs) {
         "facts",
         pairs.flatMap(([name, value]) => (value ? [html("dt", "", name), html("dd", "", value)] : [])),
     );
+}
+
+/** @param {Parameters<typeof facts>[0]} pairs of a question and its answer */
+export function answerCard(pairs) {
+    return styled("card", styled("answers", facts(pairs)));
 }
 
 /**
@@ -141,6 +156,26 @@ export function choice(name, choices, changed) {
         ),
     );
     return { element: html("div", { class: "choice", role: "group", "aria-label": name }, buttons), chosen };
+}
+
+/**
+ * @param {string} title
+ * @param {[value: string | number, text: string][]} options
+ * @param {string | number | null} chosen
+ * @param {(value: string) => void} choose
+ */
+export function menu(title, options, chosen, choose) {
+    const element = html(
+        "select",
+        { "aria-label": title },
+        options.map(([, text]) => html("option", "", text)),
+    );
+    element.selectedIndex = Math.max(
+        0,
+        options.findIndex(([value]) => value === chosen),
+    );
+    element.addEventListener("change", () => choose(String(options[element.selectedIndex][0])));
+    return element;
 }
 
 /**

@@ -6,7 +6,7 @@ import { along, clamp, scaled, shifted } from "viewer/parts/numbers.js";
 import { hideTooltip, showTooltip } from "viewer/parts/tooltip.js";
 import { estimated } from "viewer/parts/totals.js";
 import { amount, launchCount, plural, ratio, time } from "viewer/parts/units.js";
-import { CAUTIONS, boundChip, shareText } from "viewer/parts/verdicts.js";
+import { CAUTIONS, limiterChip, shareText } from "viewer/parts/verdicts.js";
 import { button, facts } from "viewer/parts/widgets.js";
 import { extentOf, fit, layOut, regionOf } from "viewer/roofline/layout.js";
 import { drawFocus, drawPicture, operationUnit } from "viewer/roofline/picture.js";
@@ -35,7 +35,7 @@ function summary(kernel, bytes) {
             ["Rate", estimated(kernel, rate)],
             ["Intensity", hasOps && `${estimated(kernel, ratio(kernel.intensities[bytes]))} ${unit}/B`],
             ["Roof of its mix", hasOps && amount(kernel.own_roof, `${unit}/s`)],
-            ["Bound", boundChip(kernel)],
+            [kernel.limiter ? "Limiter" : "Bound", limiterChip(kernel)],
             ["Share of roof", shareText(kernel)],
         ]),
         kernel.caution && html("p", "", CAUTIONS[kernel.caution].meaning),

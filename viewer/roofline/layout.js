@@ -27,7 +27,16 @@ import { along, greatest } from "viewer/parts/numbers.js";
  */
 
 /** The memory level whose roof limits each kind of bytes. */
-export const LEVEL_OF = { unique: "dram", sector: "l1", requested: "l1", DRAM: "dram", L2: "l2", L1: "l1" };
+export const LEVEL_OF = {
+    unique: "dram",
+    sector: "l1",
+    requested: "l1",
+    l2: "l2",
+    dram: "dram",
+    DRAM: "dram",
+    L2: "l2",
+    L1: "l1",
+};
 const STRIP_WIDTH = 64;
 const STRIP_HEIGHT = 72;
 const LEAST_RADIUS = 3;

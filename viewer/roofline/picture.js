@@ -3,7 +3,7 @@ import { kernels } from "viewer/data.js";
 import { svg } from "viewer/parts/dom.js";
 import { clamp, greatest, logTicks } from "viewer/parts/numbers.js";
 import { amount, percent, trimmed } from "viewer/parts/units.js";
-import { boundOf, roofName, roofValue, shapeOf } from "viewer/parts/verdicts.js";
+import { markOf, roofName, roofValue, shapeOf } from "viewer/parts/verdicts.js";
 import { LABEL_HEIGHT, Labeller, discsAlong, textWidth } from "viewer/roofline/labels.js";
 import { LEVEL_OF, computeRoofs, measuredRoofs } from "viewer/roofline/layout.js";
 
@@ -15,6 +15,8 @@ import { LEVEL_OF, computeRoofs, measuredRoofs } from "viewer/roofline/layout.js
 const PIXELS_FOR_EACH_LABEL = 28000;
 const TICK_SPACING = 40;
 const MOST_IDLE_LABELS = 3;
+/** @type {Record<string, string>} */
+const MODELLED = { l2: "modelled L2", dram: "modelled DRAM" };
 
 /** Integer operations join FLOPs on both axes where there are any. */
 export function operationUnit() {
@@ -67,7 +69,11 @@ function drawAxes({ plot, byteless, xOf, yOf }, { axes, bytes }) {
             text("tick end", { x: left - 7, y: yOf(value) + 4 }, tickText(value)),
         ]),
         frame(plot),
-        text("title middle", { x: (left + right) / 2, y: bottom + 33 }, `${unit}s for each ${bytes} byte`),
+        text(
+            "title middle",
+            { x: (left + right) / 2, y: bottom + 33 },
+            `${unit}s for each ${MODELLED[bytes] ?? bytes} byte`,
+        ),
         text("title middle", { x: 14, y: (top + bottom) / 2 }, `${unit}/s`, -90),
     ];
 }
@@ -219,8 +225,8 @@ function drawRoofs(layout, settings) {
  */
 function drawSpot({ kernel, x, y, radius }, style) {
     return svg("path", {
-        class: `mark ${boundOf(kernel)} ${style}`,
-        d: shapeOf(boundOf(kernel)),
+        class: `mark ${markOf(kernel)} ${style}`,
+        d: shapeOf(markOf(kernel)),
         transform: `translate(${x} ${y}) scale(${radius})`,
         "data-kernel": kernel.position,
     });

@@ -4,14 +4,14 @@ import { numbersIn, remember, visit } from "viewer/parts/address.js";
 import { fill, html } from "viewer/parts/dom.js";
 import { followGestures } from "viewer/parts/gestures.js";
 import { count, percent } from "viewer/parts/units.js";
-import { BOUNDS, boundOf, glyph } from "viewer/parts/verdicts.js";
-import { button, choice, empty, foundKernels, searchBox, searched, zoomButtons } from "viewer/parts/widgets.js";
+import { MARKS, markOf, glyph } from "viewer/parts/verdicts.js";
+import { button, choice, empty, foundKernels, menu, searchBox, searched, zoomButtons } from "viewer/parts/widgets.js";
 import { Chart } from "viewer/roofline/chart.js";
 import { regionOf } from "viewer/roofline/layout.js";
 
 const MOST_LISTED = 400;
 
-/** @type {{value: ByteKind, text: string, hint: string}[]} */
+/** @type {{value: ByteKind, text: string, hint: string}[]} the first three are always offered */
 const BYTE_KINDS = [
     {
         value: "unique",
@@ -28,11 +28,14 @@ const BYTE_KINDS = [
         text: "Requested bytes",
         hint: "What threads asked of global memory: the algorithm as written",
     },
+    { value: "l2", text: "L2 bytes", hint: "Traffic below L1, modelled from cold caches" },
+    { value: "dram", text: "DRAM bytes", hint: "Traffic below L2, modelled from cold caches" },
+    .../** @type {ByteKind[]} */ (["DRAM", "L2", "L1"]).map((level) => ({
+        value: level,
+        text: level,
+        hint: `Bytes that hardware counters measured at ${level}`,
+    })),
 ];
-
-const MEASURED_KINDS = /** @type {ByteKind[]} */ (["DRAM", "L2", "L1"])
-    .filter((level) => kernels.some((kernel) => kernel.intensities[level]))
-    .map((level) => ({ value: level, text: level, hint: `Bytes that hardware counters measured at ${level}` }));
 
 const ROOF_CHOICES = [
     { value: "used", text: "Roofs in use" },
@@ -83,7 +86,7 @@ function listItem(chart, kernel) {
     const link = html(
         "a",
         { href: `#kernel/${kernel.position}`, title: kernel.short_name },
-        glyph(boundOf(kernel)),
+        glyph(markOf(kernel)),
         html("span", "", kernel.label),
         html("small", "", percent(kernel.time_share)),
     );
@@ -105,7 +108,7 @@ function listed(chart) {
 
 /** @param {Chart} chart */
 function legend(chart) {
-    const used = BOUNDS.filter(({ id }) => kernels.some((kernel) => boundOf(kernel) === id));
+    const used = MARKS.filter(({ id }) => kernels.some((kernel) => markOf(kernel) === id));
     return html(
         "div",
         "legend",
@@ -120,17 +123,12 @@ function legend(chart) {
  */
 function gpuMenu(shown, choose) {
     const { devices } = data.report;
-    const menu = html(
-        "select",
-        { "aria-label": "GPU" },
-        devices.map(({ device }) => html("option", "", deviceName(device))),
-    );
-    menu.selectedIndex = shown.device;
-    menu.addEventListener("change", () => {
-        remember({ gpu: menu.selectedIndex });
-        choose(devices[menu.selectedIndex]);
+    const options = devices.map(({ device }) => /** @type {[number, string]} */ ([device, deviceName(device)]));
+    const element = menu("GPU", options, shown.device, (gpu) => {
+        remember({ gpu });
+        choose(devices[Number(gpu)]);
     });
-    return devices.length > 1 && menu;
+    return devices.length > 1 && element;
 }
 
 /**
@@ -146,10 +144,11 @@ export function rooflineView([position]) {
         return { element: empty("No roofline", explanation, html("code", "", "cuprobe roofline"), " records them.") };
     }
     const device = devices[numbersIn("gpu")[0] ?? pinned?.device] ?? first;
+    const kinds = BYTE_KINDS.filter(({ value }, i) => i < 3 || kernels.some((kernel) => kernel.intensities[value]));
     const matches = () => searched() && new Set(foundKernels(kernels));
     const chosen = () => ({ bytes: bytes.chosen(), allRoofs: roofs.chosen() === "all" });
     /** @type {import("viewer/parts/widgets.js").Choice<ByteKind>} */
-    const bytes = choice("bytes", [...BYTE_KINDS, ...MEASURED_KINDS], () => chart.reset(chosen()));
+    const bytes = choice("bytes", kinds, () => chart.reset(chosen()));
     /** @type {import("viewer/parts/widgets.js").Choice<string>} */
     const roofs = choice("roofs", ROOF_CHOICES, () => chart.reset(chosen()));
     const chart = new Chart({ device, matches: matches(), ...chosen() }, numbersIn("axes"), pinned);

@@ -1,5 +1,5 @@
 // Describes one event, for the tooltip and for the panel under the timeline.
-import { kernels } from "viewer/data.js";
+import { data, kernels } from "viewer/data.js";
 import { html } from "viewer/parts/dom.js";
 import { UNKNOWN, amount, dimensions, exactTime, plural, time } from "viewer/parts/units.js";
 import { total } from "viewer/parts/totals.js";
@@ -31,7 +31,19 @@ function launchFacts(kind) {
                 ? `none: ${kind.reason}`
                 : counted && (COUNTS_SOURCES[kind.counts_source]?.name ?? kind.counts_source),
         ],
+        ["Line", kind.site],
         ["Part of", kind.in_graph && "a CUDA graph"],
+    ];
+}
+
+/**
+ * @param {Idle} cause
+ * @returns {Pairs}
+ */
+function idleFacts({ source, idle_ns, count }) {
+    return [
+        ["All of this cause", `${time(idle_ns)} in ${plural(count, "gap")}`],
+        ["Line", source && html("code", "", source)],
     ];
 }
 
@@ -65,11 +77,13 @@ function eventFacts(event) {
         ["Start", Number.isNaN(from) ? UNKNOWN : exactTime(from)],
     ];
     if (kind.type === "launch") return [...common, ...launchFacts(kind)];
-    if (kind.type !== "transfer") return [...common, ["Domain", kind.detail]];
+    if (kind.type === "idle") return [...common, ...idleFacts(data.report.idle[kind.row])];
+    if (kind.type !== "transfer") return [...common, ["Domain", kind.detail], ["Line", kind.site]];
     return [
         ...common,
         ["Bytes", amount(kind.bytes, "B")],
         ["Rate", amount(kind.bytes && ns ? (1e9 * kind.bytes) / ns : null, "B/s")],
+        ["Line", kind.site],
     ];
 }
 

@@ -52,7 +52,7 @@ export const extent = once(() => {
     const { start, time, lanes } = allEvents();
     let from = Infinity;
     let to = -Infinity;
-    for (const { first, end } of lanes.filter(({ type }) => type !== "unplaced" && type !== "pauses")) {
+    for (const { first, end } of lanes.filter(({ type }) => ["stream", "calls", "ranges"].includes(type))) {
         from = Math.min(from, start[first]);
         for (let i = first; i < end; i++) to = Math.max(to, start[i] + (time[i] || 1));
     }

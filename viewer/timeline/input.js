@@ -1,9 +1,11 @@
 // What the pointer and the keys do in the timeline.
 import { followGestures } from "viewer/parts/gestures.js";
 import { clamp } from "viewer/parts/numbers.js";
+import { showReading } from "viewer/parts/series.js";
 import { hideTooltip, showTooltip } from "viewer/parts/tooltip.js";
 import { eventSummary } from "viewer/timeline/details.js";
 import { spanOf } from "viewer/timeline/events.js";
+import { longestGaps } from "viewer/timeline/gaps.js";
 import { RULER_HEIGHT, gutterOf } from "viewer/timeline/paint.js";
 import { ROW_HEIGHT, nearest } from "viewer/timeline/rows.js";
 
@@ -30,6 +32,8 @@ export function followLanes(canvas, scroller, navigator, alwaysMeasures) {
         const { event, distance } = nearest(row, timeAt(at));
         return isNear(distance) ? event : null;
     };
+    const gaugeAt = (/** @type {Point} */ at) =>
+        navigator.bands.find(({ top, height }) => at.y - RULER_HEIGHT + navigator.scroll < top + height)?.gauge;
     /** A measure snaps to the start or the end of an event under the pointer. */
     const edgeAt = (/** @type {Point} */ at) => {
         const event = eventAt(at);
@@ -40,9 +44,11 @@ export function followLanes(canvas, scroller, navigator, alwaysMeasures) {
     followGestures(canvas, {
         hover(at) {
             const event = at && eventAt(at);
+            const gauge = at && gaugeAt(at);
             canvas.classList.toggle("pointing", event !== null);
             canvas.classList.toggle("measuring", alwaysMeasures() || (at?.y ?? Infinity) < RULER_HEIGHT);
             if (at && event !== null) showTooltip(canvas, at, ...eventSummary(event));
+            else if (at && gauge) showReading(canvas, at, gauge, timeAt(at));
             else hideTooltip();
         },
         click(at) {
@@ -72,6 +78,10 @@ export function followLanes(canvas, scroller, navigator, alwaysMeasures) {
 export function timelineKeys(navigator) {
     const zoomIn = () => navigator.zoom(2 / 3);
     const zoomOut = () => navigator.zoom(3 / 2);
+    const nextGap = () => {
+        const gaps = longestGaps();
+        if (gaps.length) navigator.goTo(gaps[(gaps.indexOf(navigator.selected ?? -1) + 1) % gaps.length]);
+    };
     return {
         w: zoomIn,
         "+": zoomIn,
@@ -82,6 +92,7 @@ export function timelineKeys(navigator) {
         d: () => navigator.pan(0.2),
         f: () => navigator.frame(),
         0: () => navigator.show(navigator.whole),
+        g: nextGap,
         l: () => navigator.select(navigator.linked[0] ?? navigator.selected),
         m: () => navigator.measureSelected(),
         n: () => navigator.nextMatch(),

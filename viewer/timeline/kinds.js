@@ -1,6 +1,6 @@
 // What events are called, and their colours.
-import { kernels, hasCounts } from "viewer/data.js";
-import { BOUNDS, boundOf } from "viewer/parts/verdicts.js";
+import { data, kernels, hasCounts } from "viewer/data.js";
+import { MARKS, markOf } from "viewer/parts/verdicts.js";
 
 /** Without counts there are no bounds, so the longest kernels get a colour each. */
 const RANKED_COLOURS = ["dram", "compute", "l1", "l2", "unknown"];
@@ -18,12 +18,16 @@ export function transferName(kind, pageable) {
 export function nameOf(kind) {
     if (kind.type === "launch") return kernels[kind.kernel].short_name;
     if (kind.type === "transfer") return transferName(kind.name, Boolean(kind.detail));
+    if (kind.type === "idle") {
+        const { title, label, is_before } = data.report.idle[kind.row];
+        return label ? `${title} ${is_before ? "before" : "at"} ${label}` : title;
+    }
     return kind.name ?? "(no name)";
 }
 
 /** @param {Kernel} kernel */
 export function kernelColour(kernel) {
-    return hasCounts ? boundOf(kernel) : (RANKED_COLOURS[kernel.position] ?? "none");
+    return hasCounts ? markOf(kernel) : (RANKED_COLOURS[kernel.position] ?? "none");
 }
 
 /**
@@ -32,12 +36,13 @@ export function kernelColour(kernel) {
  */
 export function colourOf(kind) {
     if (kind.type === "launch") return kernelColour(kernels[kind.kernel]);
+    if (kind.type === "idle" && data.report.idle[kind.row].cause === "cuprobe") return "pause";
     return kind.type === "call" && kind.name?.includes("Synchronize") ? "wait" : kind.type;
 }
 
 /** @returns {[colour: string, meaning: string][]} for those that some kernel has */
 export function kernelColours() {
     const used = new Set(kernels.map(kernelColour));
-    if (hasCounts) return BOUNDS.filter(({ id }) => used.has(id)).map(({ id, meaning }) => [id, meaning]);
+    if (hasCounts) return MARKS.filter(({ id }) => used.has(id)).map(({ id, meaning }) => [id, meaning]);
     return [...used].map((colour, i) => [colour, colour === "none" ? "other kernels" : kernels[i].label]);
 }

@@ -2,6 +2,7 @@
 import { fitted, freshSheet, paintBox, paintText } from "viewer/parts/canvas.js";
 import { printable } from "viewer/parts/dom.js";
 import { along, clamp, firstWhere, multiples, roundStep } from "viewer/parts/numbers.js";
+import { paintSeries } from "viewer/parts/series.js";
 import { exactTime, time as timeText } from "viewer/parts/units.js";
 import { allEvents, kindOf, spanOf } from "viewer/timeline/events.js";
 import { colourOf, nameOf } from "viewer/timeline/kinds.js";
@@ -140,7 +141,7 @@ function topOf(canvas, top) {
  */
 function paintTitle(canvas, band) {
     const top = topOf(canvas, band.top);
-    const isHeading = !band.rows.length;
+    const isHeading = !band.lane && !band.gauge;
     const width = isHeading ? canvas.width : canvas.gutter;
     const title = width < 120 ? band.title.replace(/^Thread (\S+) · (.*)/, "$2 $1") : band.title;
     paintBox(canvas, isHeading ? "sunken" : "surface", 0, top, width, band.height);
@@ -156,15 +157,11 @@ function paintTitle(canvas, band) {
  * @param {Canvas} canvas
  * @param {import("viewer/timeline/rows.js").Band} band
  */
-function paintPausesOf(canvas, { lane, top, height }) {
-    if (lane?.type !== "stream") return;
-    const box = {
-        left: canvas.gutter,
-        top: topOf(canvas, top),
-        right: canvas.width,
-        bottom: topOf(canvas, top + height),
-    };
-    paintPauses(canvas, clockOf(lane), canvas.scene.window, box);
+function paintGround(canvas, { lane, gauge, top, height }) {
+    const y = topOf(canvas, top);
+    const box = { left: canvas.gutter, top: y, right: canvas.width, bottom: y + height };
+    if (lane?.type === "stream") paintPauses(canvas, clockOf(lane), canvas.scene.window, box);
+    if (gauge) paintSeries(canvas, gauge, canvas.scene.window, { ...box, top: y + 4 }, gauge.most);
 }
 
 /**
@@ -258,7 +255,7 @@ export function paintTimeline(element, scene) {
         ({ top, height }) => top + height > scene.scroll && top < scene.scroll + sheet.height,
     );
     for (const tick of ticks) paintBox(canvas, "grid", Math.round(canvas.xOf(tick)), 0, 1, sheet.height);
-    for (const band of bands) paintPausesOf(canvas, band);
+    for (const band of bands) paintGround(canvas, band);
     for (const row of bands.flatMap((band) => band.rows)) paintRow(canvas, row);
     for (const band of bands) paintTitle(canvas, band);
     canvas.pen.save();

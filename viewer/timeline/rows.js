@@ -1,11 +1,15 @@
 // Lays the lanes out as rows, in each of which events follow one another.
 import { data, deviceName } from "viewer/data.js";
+import { memorySeries } from "viewer/gauges/memory.js";
+import { powerSeries } from "viewer/gauges/power.js";
 import { firstWhere } from "viewer/parts/numbers.js";
+import { highest } from "viewer/parts/series.js";
 import { allEvents, once } from "viewer/timeline/events.js";
 
 export const ROW_HEIGHT = 26;
 export const HEADING_HEIGHT = 28;
 const LANE_GAP = 8;
+const GAUGE_HEIGHT = 34;
 /** Deeper events share a lane's last row. */
 const MOST_ROWS = 24;
 
@@ -16,7 +20,16 @@ const MOST_ROWS = 24;
  * @property {Float64Array} reach for each, the latest end so far
  * @property {Float64Array} covered for each, the time covered so far
  */
-/** @typedef {{title: string, top: number, height: number, rows: Row[], lane?: Lane}} Band no rows: a heading */
+/**
+ * A heading, a lane of events, or a gauge.
+ * @typedef {object} Band
+ * @property {string} title
+ * @property {number} top
+ * @property {number} height
+ * @property {Row[]} rows
+ * @property {Lane} [lane]
+ * @property {import("viewer/parts/series.js").Series & {most: number}} [gauge]
+ */
 
 /**
  * @param {import("viewer/timeline/events.js").Events} source
@@ -65,6 +78,7 @@ function headingOf(lane) {
     const process = data.report.processes[lane.process ?? -1];
     const rank = typeof process?.rank === "number" ? `, rank ${process.rank}` : "";
     const owner = `Process ${process?.pid ?? "?"}${rank}${process?.host ? ` of ${process.host}` : ""}`;
+    if (lane.type === "idle") return deviceName(lane.device);
     if (lane.type !== "stream") return process?.command ? `${owner}: ${process.command}` : owner;
     return data.report.processes.length > 1 ? `${deviceName(lane.device)} · ${owner}` : deviceName(lane.device);
 }
@@ -74,11 +88,24 @@ export function laneTitle({ type, number }) {
     const id = number ?? "?";
     return {
         stream: `Stream ${id}`,
+        idle: "Idle",
         calls: `Thread ${id} · CUDA`,
         ranges: `Thread ${id} · NVTX`,
         pauses: "cuprobe's pauses",
         unplaced: "",
     }[type];
+}
+
+function gauges() {
+    const { memory, power, devices, processes } = data.report;
+    const gpu = (/** @type {Figure} */ device) => (devices.length > 1 ? ` · GPU ${device}` : "");
+    const owner = (/** @type {Memory} */ { pid, device }) => gpu(device) + (processes.length > 1 ? ` · ${pid}` : "");
+    return [
+        ...memory.map((each) => ({ series: memorySeries(each), suffix: owner(each) })),
+        ...power.flatMap((each) => powerSeries(each).map((series) => ({ series, suffix: gpu(each.device) }))),
+    ]
+        .map(({ series, suffix }) => ({ ...series, title: series.title + suffix, most: highest(series) }))
+        .filter(({ most }) => most);
 }
 
 export const allBands = once(() => {
@@ -97,6 +124,16 @@ export const allBands = once(() => {
         bands.push({ title: laneTitle(lane), top, height, rows, lane });
         top += height;
     }
+    gauges().forEach((gauge, i) => {
+        if (!i) bands.push({ title: "Memory and power", top, height: HEADING_HEIGHT, rows: [] });
+        bands.push({
+            title: gauge.title,
+            top: top + HEADING_HEIGHT + i * GAUGE_HEIGHT,
+            height: GAUGE_HEIGHT,
+            rows: [],
+            gauge,
+        });
+    });
     return bands;
 });
 

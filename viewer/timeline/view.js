@@ -7,6 +7,7 @@ import { launchCount, plural } from "viewer/parts/units.js";
 import { button, choice, empty, facts, searchBox, searched, swatch, zoomButtons } from "viewer/parts/widgets.js";
 import { eventPanel, measurePanel } from "viewer/timeline/details.js";
 import { allEvents, eventsOf, extent, once } from "viewer/timeline/events.js";
+import { causeOf, gapsCard, longestGaps } from "viewer/timeline/gaps.js";
 import { inViewCard } from "viewer/timeline/in_view.js";
 import { followLanes, timelineKeys } from "viewer/timeline/input.js";
 import { colourOf, kernelColours, nameOf } from "viewer/timeline/kinds.js";
@@ -22,6 +23,7 @@ const DRAG_CHOICES = [
 /** @type {[colour: string, meaning: string][]} */
 const OTHER_COLOURS = [
     ["transfer", "copy or memset"],
+    ["idle", "GPU idle"],
     ["call", "CUDA call"],
     ["wait", "waiting for the GPU"],
     ["range", "NVTX range"],
@@ -30,7 +32,7 @@ const OTHER_COLOURS = [
 /** Accounts for every event, so that none goes missing unsaid. */
 const census = once(() => {
     const { kind, lanes } = allEvents();
-    const counts = { launch: 0, transfer: 0, call: 0, range: 0, pause: 0 };
+    const counts = { launch: 0, transfer: 0, call: 0, range: 0, pause: 0, idle: 0 };
     const sizes = new Uint32Array(data.timeline.kinds.length);
     for (let i = 0; i < kind.length; i++) sizes[kind[i]]++;
     data.timeline.kinds.forEach(({ type }, i) => {
@@ -117,7 +119,7 @@ function scrollToRow(scroller, top) {
 
 /**
  * @param {Navigator} navigator
- * @param {string[]} path "event" and its number, or "span" and two times
+ * @param {string[]} path "event" and its number, "idle" and that of a cause, or "span" and two times
  */
 function followAddress(navigator, [what, first, second]) {
     const isPlaced = (/** @type {number} */ event) => Number.isFinite(allEvents().start[event]);
@@ -127,6 +129,9 @@ function followAddress(navigator, [what, first, second]) {
     navigator.measure({ from, to });
     if (isPlaced(selected)) navigator.select(selected);
     if (what === "event" && isPlaced(Number(first))) navigator.goTo(Number(first));
+    const gap =
+        what === "idle" ? longestGaps().find((each) => causeOf(each) === data.report.idle[Number(first)]) : null;
+    if (typeof gap === "number") navigator.goTo(gap);
     if (what === "span" && span.to > span.from && Number.isFinite(span.to - span.from)) navigator.show(span);
 }
 
@@ -188,7 +193,7 @@ export function timelineView(path) {
         "timeline",
         toolbar(navigator, drag.element),
         html("section", "card chart", map, scroller, legend()),
-        html("div", "panels", panel, inView.element),
+        html("div", "panels", panel, gapsCard(navigator), inView.element),
     );
     const start = () => {
         followAddress(navigator, path);

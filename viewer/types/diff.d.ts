@@ -1,7 +1,8 @@
-// What `cuprobe diff --format json` writes, which is the data of a diff's page.
+// What `cuprobe diff --format json` writes, which is most of the data of a diff's page.
 
 interface DiffSide extends Figures<"time_ns" | "steady_ns" | "flops" | "unique_bytes" | "share"> {
     code_hash?: string | null;
+    limiter_title?: string | null;
     launches: number;
     counted_launches: number;
     partial: string | null;
@@ -12,6 +13,7 @@ interface DiffRow extends Figures<"time_change" | "noise"> {
     name: string;
     paired_by: "code" | "name" | null;
     change: "unknown" | "same" | "faster" | "slower" | "added" | "removed";
+    cause?: string | null;
     regressed: boolean;
     before: DiffSide | null;
     after: DiffSide | null;
@@ -23,6 +25,9 @@ interface DiffReport {
     gpu: string | null;
 }
 
+type BothTimes = Figures<"before_ns" | "after_ns">;
+type DiffSite = Place & Figures<"time_ns" | "idle_ns">;
+
 interface Diff {
     threshold: number;
     regressed: boolean;
@@ -31,4 +36,15 @@ interface Diff {
     notes: string[];
     total: DiffRow;
     kernels: DiffRow[];
+    wall: BothTimes;
+    busy: BothTimes;
+    idle: (BothTimes & { cause: string; title: string })[];
+    sites: { before: DiffSite | null; after: DiffSite | null }[];
+}
+
+interface DiffData {
+    diff: Diff;
+    before: Gauges & { gpus: number };
+    after: Gauges & { gpus: number };
+    flame: FlameNode[];
 }

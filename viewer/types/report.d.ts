@@ -5,18 +5,24 @@ type Figure = number | null | undefined;
 type Figures<Name extends string> = Record<Name, number | null>;
 
 type CountedKind = "unique" | "sector" | "requested";
-/** The capitals are measured by hardware counters. */
-type ByteKind = CountedKind | "DRAM" | "L2" | "L1";
+/** "l2" and "dram" are modelled, and the capitals are measured by hardware counters. */
+type ByteKind = CountedKind | "l2" | "dram" | "DRAM" | "L2" | "L1";
 type Traffic = `${CountedKind | "tma" | "shared" | "local"}_${"read" | "write"}_bytes`;
 type Axis = "x" | "y" | "z";
 type Grid = Figures<`${"grid" | "block"}_${Axis}`>;
 type Timing = Figures<"time_ns" | "median_ns" | "min_ns" | "max_ns">;
+
+type Unit = "dram" | "l2" | "l1" | "shared" | "issue" | "fp32" | "fp64" | "fp16" | "int" | "sfu" | "tensor";
+type Wait = `wait_${"memory" | "shared" | "barrier" | "dependency" | "other"}`;
 
 interface Verdict extends Figures<"share" | `${"compute" | "dram" | "l2" | "l1"}_share`> {
     varying_launches: number;
     bound: string | null;
     roof: string | null;
     caution: string | null;
+    /** Ranges and operators have none. */
+    limiter?: string | null;
+    limiter_title?: string | null;
 }
 
 interface Work extends Figures<"flops" | "int_ops" | "unique_bytes"> {
@@ -34,8 +40,11 @@ interface KernelRow
         Verdict,
         Occupancy,
         Figures<Traffic | `${CountedKind}_bytes`>,
-        Figures<"device" | "time_share" | "saving_ns" | "intensity" | "flops_per_second" | "unique_bytes_per_second">,
+        Figures<
+            "device" | "time_share" | "best_saving_ns" | "intensity" | "flops_per_second" | "unique_bytes_per_second"
+        >,
         Figures<`${"" | "read_" | "write_"}coalescing` | `${"fp64" | "fp32" | "fp16" | "dp4a" | "tensor"}_mix`>,
+        Figures<`${Unit}_load` | "achieved_occupancy" | "sm_active_share" | "active_lanes" | "sm_clock_ghz">,
         Figures<"sfu_instructions" | "thread_instructions"> {
     short_name: string;
     name: string;
@@ -45,6 +54,10 @@ interface KernelRow
     launches: number;
     counted_launches: number;
     partly_counted: boolean;
+    limiter_evidence: string | null;
+    occupancy_evidence: string | null;
+    missing_passes: string | null;
+    call_site: string | null;
 }
 
 /** Launches of one shape and with equal counts. Its work is that of one of them. */
@@ -59,12 +72,28 @@ interface Variant
     launches: number;
 }
 
+/** One of the launches that the limiter is of. The bytes are those on the way into a level from the one above. */
+interface Typical
+    extends
+        Figures<`${"l1" | "shared" | "l2" | "tma" | "dram"}_${"read" | "write"}_bytes`>,
+        Figures<
+            "time_ns" | `${"l1" | "l2"}_hit_rate` | `${"requested" | "unique" | "local"}_bytes` | "passes_per_ideal"
+        > {
+    launches: number;
+    varying_launches: number;
+    /** The busiest. */
+    unit: Unit | null;
+}
+
 interface KernelDetails extends Figures<"ops_per_second" | "own_roof"> {
     label: string;
     /** The roof of the unit that does most of its arithmetic. */
     unit: string | null;
     intensities: Figures<ByteKind>;
     blocks_allowed: Figures<string>;
+    typical: Typical;
+    consumer_waits: Figures<Wait>;
+    producer_waits: Figures<Wait>;
     variant_count: number;
     /** The longest few; never none. */
     variants: Variant[];
@@ -96,24 +125,59 @@ interface Activity extends Figures<"start_ns" | "span_ns" | "busy_ns" | "idle_ns
     device: number;
 }
 
-interface Advice extends Figures<"stake_ns" | "device" | "kernel"> {
+interface Advice extends Figures<"stake_ns" | "device" | "kernel" | "line" | "offset"> {
+    file: string | null;
+    call_site: string | null;
     rule: string;
     title: string;
     evidence: string;
     remedy: string;
 }
 
-interface Line extends Figures<
-    "flops" | "int_ops" | "requested_bytes" | "sector_bytes" | "coalescing" | "thread_instructions"
-> {
+interface Line
+    extends
+        Figures<
+            | "flops"
+            | "int_ops"
+            | "requested_bytes"
+            | "sector_bytes"
+            | "coalescing"
+            | "thread_instructions"
+            | "shared_wavefronts"
+            | "active_lanes"
+        >,
+        Figures<Wait | "warp_time_share" | "line" | "offset"> {
     kernel: number;
-    file: string;
-    line: number;
+    /** An instruction that stands in for a line has none. */
+    file: string | null;
+    opcode: string | null;
     partial: string | null;
     launches: number;
 }
 
-interface Report {
+interface Site
+    extends
+        Place,
+        Figures<"time_ns" | "time_share" | "backward_ns" | "idle_ns">,
+        Figures<"launches" | "transfers" | "waits"> {
+    main_kernel: string | null;
+    module: string | null;
+    operator: string | null;
+    shapes: string | null;
+}
+
+interface Idle extends Place {
+    device: number;
+    cause: string;
+    title: string;
+    is_before: boolean;
+    idle_ns: number;
+    count: number;
+}
+
+interface Report extends Gauges {
+    sites: Site[];
+    idle: Idle[];
     run: Run;
     devices: Device[];
     processes: { pid: Figure; rank: Figure; host: string | null; command: string | null }[];
@@ -136,6 +200,7 @@ interface LaunchKind extends Grid, Work {
     counts_source: string;
     reason: string | null;
     in_graph: boolean;
+    site: string | null;
 }
 
 interface NamedKind {
@@ -145,12 +210,19 @@ interface NamedKind {
     detail?: string;
     bytes?: number;
     is_mark?: boolean;
+    site?: string;
 }
 
-type Kind = LaunchKind | NamedKind;
+interface IdleKind {
+    type: "idle";
+    /** Its position in the report's `idle`. */
+    row: number;
+}
+
+type Kind = LaunchKind | NamedKind | IdleKind;
 
 interface Lane extends Figures<"process" | "device" | "number"> {
-    type: "stream" | "pauses" | "ranges" | "calls" | "unplaced";
+    type: "stream" | "idle" | "pauses" | "ranges" | "calls" | "unplaced";
     count: number;
 }
 
@@ -166,7 +238,7 @@ interface RangeRow
     extends
         RangePart,
         Verdict,
-        Figures<"wall_ns" | "span_ns" | "peak_share" | "peak_dram_share" | "counted_time_share"> {
+        Figures<"wall_ns" | "span_ns" | "peak_share" | "peak_dram_share" | "counted_time_share" | "energy_joules"> {
     domain: string | null;
     depth: number;
     count: number;
@@ -197,6 +269,9 @@ interface ReportData {
     operators?: RangeTable;
     report: Report;
     details: KernelDetails[];
+    units: { id: Unit; title: string }[];
+    waits: { id: Wait; title: string }[];
+    flame: FlameNode[];
     roofs: { id: string; name: string; unit: string; is_memory: boolean }[];
     notes: { text: string; is_detail: boolean }[];
     timeline: { kinds: Kind[]; lanes: Lane[] };

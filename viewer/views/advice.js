@@ -1,13 +1,46 @@
 // The Advice view, and advice wherever else it is shown.
 import { data, deviceName, hasCounts, kernels } from "viewer/data.js";
 import { html } from "viewer/parts/dom.js";
-import { time } from "viewer/parts/units.js";
-import { kernelLink } from "viewer/parts/verdicts.js";
+import { offsetText, prose, time } from "viewer/parts/units.js";
+import { kernelCell } from "viewer/parts/verdicts.js";
 import { empty } from "viewer/parts/widgets.js";
 
-/** @param {Advice} advice */
-export function adviceSubject(advice) {
-    if (advice.kernel !== null) return kernelLink(kernels[advice.kernel]);
+/** @param {string} path */
+function lastName(path) {
+    return path.split("/").pop() ?? path;
+}
+
+/**
+ * A link to the place in its kernel's code, if it has one.
+ * @param {Advice} advice
+ */
+function codeLink({ kernel, file, line, offset }) {
+    const place = file ? `${lastName(file)}:${line}` : offset !== null && offsetText(offset);
+    const position = data.report.lines.findIndex(
+        (each) => each.kernel === kernel && each.file === file && (file ? each.line === line : each.offset === offset),
+    );
+    return place && html("a", { href: position < 0 ? null : `#kernel/${kernel}/line/${position}` }, place);
+}
+
+/**
+ * What it is about, as links to the evidence.
+ * @param {Advice} advice
+ * @param {boolean} withKernel
+ */
+export function adviceSubject(advice, withKernel = true) {
+    const site = advice.call_site && lastName(advice.call_site);
+    const inCode = advice.kernel !== null && codeLink(advice);
+    const links = [
+        advice.kernel !== null && withKernel && kernelCell(kernels[advice.kernel]),
+        inCode,
+        site && html("a", { href: data.flame.length ? `#stacks?${new URLSearchParams({ find: site })}` : null }, site),
+    ].filter(Boolean);
+    if (links.length || !withKernel)
+        return html(
+            "span",
+            "",
+            links.flatMap((link, i) => [i > 0 && " · ", link]),
+        );
     const stretches = advice.rule === "launch_bound" ? data.report.launch_bound : [];
     const worst = stretches.filter(({ device }) => device === advice.device).sort((a, b) => b.idle_ns - a.idle_ns)[0];
     return worst
@@ -25,19 +58,19 @@ export function stake(advice) {
 }
 
 /**
- * With times written as elsewhere on the page.
  * @param {Advice} advice
+ * @param {string | null} said what stands on the page already
  */
-export function evidence(advice) {
-    return html("p", "", advice.evidence.replace(/(\d) us\b/g, "$1\u00a0µs"));
+export function evidence(advice, said = null) {
+    return html("p", "", prose(advice.evidence.replace(said ?? "", "").trim() || "At stake in the limiter above."));
 }
 
 /**
  * One rule, with the evidence for each case of it.
  * @param {Advice[]} cases
- * @param {boolean} named whether to say what each is about
+ * @param {Kernel} [kernel] whose page it is on
  */
-export function adviceCard(cases, named) {
+export function adviceCard(cases, kernel) {
     const remedies = [...new Set(cases.map(({ remedy }) => remedy))];
     return html(
         "section",
@@ -48,7 +81,12 @@ export function adviceCard(cases, named) {
             "ul",
             "",
             cases.map((advice) =>
-                html("li", "", stake(advice), html("div", "", named && adviceSubject(advice), evidence(advice))),
+                html(
+                    "li",
+                    "",
+                    stake(advice),
+                    html("div", "", adviceSubject(advice, !kernel), evidence(advice, kernel?.limiter_evidence)),
+                ),
             ),
         ),
     );
@@ -67,7 +105,7 @@ export function adviceByRule() {
 
 /** @returns {View} */
 export function adviceView() {
-    const cards = adviceByRule().map((cases) => adviceCard(cases, true));
+    const cards = adviceByRule().map((cases) => adviceCard(cases));
     const preface = "Ranked by the time at stake, which is an estimate. The stakes for one kernel overlap.";
     return {
         element: cards.length

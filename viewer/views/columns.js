@@ -1,7 +1,7 @@
 // The table columns that several views share.
 import { count, time } from "viewer/parts/units.js";
 import { estimated, total } from "viewer/parts/totals.js";
-import { boundChip, kernelCell, shareCell } from "viewer/parts/verdicts.js";
+import { limiterChip, kernelCell, shareCell } from "viewer/parts/verdicts.js";
 
 /**
  * @template Row
@@ -23,7 +23,7 @@ export function figureColumn(title, field, format, more = {}) {
 /**
  * For a figure that comes from counts, and so may be an estimate.
  * @param {string} title
- * @param {"intensity" | "flops_per_second" | "saving_ns"} field
+ * @param {"intensity" | "flops_per_second" | "best_saving_ns"} field
  * @param {(figure: Figure) => string} format
  * @returns {Column<Kernel>}
  */
@@ -37,8 +37,8 @@ export const LAUNCHES = figureColumn("Launches", "launches", count);
 export const TIME = figureColumn("Time", "time_ns", time);
 export const MEDIAN = figureColumn("Median", "median_ns", time);
 export const SAVING = {
-    ...countedColumn("Could save", "saving_ns", time),
-    hint: "If each counted launch reached its nearest roof",
+    ...countedColumn("Could save", "best_saving_ns", time),
+    hint: "By reaching its nearest roof, or by its advice if that has more at stake",
 };
 
 /** @type {Column<Work>} */
@@ -65,8 +65,16 @@ export const BOUND = {
     title: "Bound",
     style: "text",
     hint: "The roof that it is nearest to, if it reaches half of that",
-    cell: boundChip,
+    cell: limiterChip,
     key: (verdict) => verdict.roof && `${verdict.bound} ${verdict.roof}`,
+};
+/** @type {Column<Verdict>} */
+export const LIMITER = {
+    title: "Limiter",
+    style: "text",
+    hint: "The one thing to attack first. Where that is unknown, the nearest roof",
+    cell: limiterChip,
+    key: (verdict) => verdict.limiter_title,
 };
 /** @type {Column<Verdict>} */
 export const SHARE = {

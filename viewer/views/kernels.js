@@ -1,11 +1,12 @@
 // The Kernels view: every kernel in one table.
 import { hasCounts, kernels } from "viewer/data.js";
+import { remember, setting } from "viewer/parts/address.js";
 import { html } from "viewer/parts/dom.js";
 import { Table } from "viewer/parts/table.js";
 import { amount, percent, plural, ratio, time } from "viewer/parts/units.js";
-import { empty, foundKernels, searchBox } from "viewer/parts/widgets.js";
+import { empty, foundKernels, menu, searchBox } from "viewer/parts/widgets.js";
 import {
-    BOUND,
+    LIMITER,
     BYTES,
     FLOPS,
     INT_OPS,
@@ -43,7 +44,7 @@ function columns() {
         BYTES,
         countedColumn("FLOP/B", "intensity", ratio),
         countedColumn("FLOP/s", "flops_per_second", amount),
-        BOUND,
+        LIMITER,
         SHARE,
         SAVING,
     ];
@@ -54,17 +55,24 @@ export function kernelsView() {
     if (!kernels.length) return { element: empty("No kernels", "The program launched none.") };
     const table = new Table(columns(), []).sortedByAddress();
     const status = html("span", { class: "status", role: "status" });
+    const limiters = [...new Set(kernels.flatMap((kernel) => kernel.limiter_title ?? []))];
     const update = () => {
-        table.show(foundKernels(kernels));
+        const limiter = limiters.find((title) => title === setting("limiter"));
+        table.show(foundKernels(kernels).filter((kernel) => !limiter || kernel.limiter_title === limiter));
         status.textContent = plural(table.rows.length, "kernel");
     };
     const search = searchBox("Find kernels", update, () => table.openFirst());
+    const options = limiters.map((title) => /** @type {[string, string]} */ ([title, title]));
+    const limiterMenu = menu("Limiter", [["", "Any limiter"], ...options], setting("limiter"), (limiter) => {
+        remember({ limiter });
+        update();
+    });
     update();
     return {
         element: html(
             "div",
             "stack",
-            html("div", "toolbar", search, status),
+            html("div", "toolbar", search, limiters.length > 1 && limiterMenu, status),
             html("section", "card flush", table.element),
         ),
     };

@@ -1,35 +1,26 @@
 // The Overview: the run, where its time went, and what to look at first.
 import { data, deviceName, hasCounts, kernels } from "viewer/data.js";
+import { energy, powerCard } from "viewer/gauges/power.js";
 import { freshSheet } from "viewer/parts/canvas.js";
 import { html, keepDrawn } from "viewer/parts/dom.js";
-import { greatest } from "viewer/parts/numbers.js";
+import { greatest, sum } from "viewer/parts/numbers.js";
 import { Table } from "viewer/parts/table.js";
-import { estimated } from "viewer/parts/totals.js";
+import { percentAtLeast } from "viewer/parts/totals.js";
 import { UNKNOWN, amount, count, launchCount, percent, plural, time } from "viewer/parts/units.js";
 import { roofName, roofValue } from "viewer/parts/verdicts.js";
-import { bar, card, facts, swatch, tile } from "viewer/parts/widgets.js";
+import { bar, card, facts, styled, swatch, tile } from "viewer/parts/widgets.js";
 import { measureActivity, paintActivity } from "viewer/timeline/activity.js";
 import { kernelColour, kernelColours, transferName } from "viewer/timeline/kinds.js";
 import { clockWithoutPauses } from "viewer/timeline/pauses.js";
 import { adviceByRule, adviceSubject, evidence, noAdvice, stake } from "viewer/views/advice.js";
-import { BOUND, KERNEL, LAUNCHES, MEDIAN, SAVING, TIME, figureColumn } from "viewer/views/columns.js";
+import { answers, busyShare } from "viewer/views/answers.js";
+import { idleCard, isMostlyPaused } from "viewer/views/idle.js";
+import { LIMITER, KERNEL, LAUNCHES, MEDIAN, SAVING, TIME, figureColumn } from "viewer/views/columns.js";
 
 const TOP_KERNELS = 10;
 const TOP_ADVICE = 3;
 const TOP_EVENTS = 6;
 const TOP_NOTE_DETAILS = 5;
-
-/** @param {Figure[]} figures */
-function sum(figures) {
-    const known = figures.flatMap((figure) => figure ?? []);
-    return known.length ? known.reduce((a, b) => a + b) : null;
-}
-
-/** @param {Activity[]} gpus */
-function busyShare(gpus) {
-    const busy = sum(gpus.map((gpu) => gpu.busy_ns)) ?? NaN;
-    return busy / (busy + (sum(gpus.map((gpu) => gpu.idle_ns)) ?? 0));
-}
 
 /**
  * toLocaleString would first load its tables, which delays the page by up to a tenth of a second.
@@ -65,13 +56,10 @@ function heading() {
 }
 
 function tiles() {
-    const { run, activity, transfers } = data.report;
-    const saving = sum(kernels.map((kernel) => kernel.saving_ns));
-    const isEachRanked = kernels.every((kernel) => kernel.saving_ns !== null && !kernel.partly_counted);
-    const savingScope = isEachRanked ? "for the same work" : "where that is known";
+    const { run, activity, transfers, memory, power } = data.report;
     const whollyCounted = run.counted_launches - run.partial_launches;
     const copies = sum(transfers.map((row) => row.count)) ?? 0;
-    const mostlyPaused = activity.some((gpu) => 2 * (gpu.paused_ns ?? 0) > (gpu.span_ns ?? 0));
+    const joules = sum(power.map((gpu) => gpu.energy_joules));
     return html(
         "div",
         "tiles",
@@ -82,24 +70,18 @@ function tiles() {
         ),
         tile(
             activity.length > 1 ? "GPUs busy" : "GPU busy",
-            (mostlyPaused ? "≥ " : "") + percent(busyShare(activity)),
-            mostlyPaused
-                ? "counting slowed it; see cuprobe trace"
-                : `${time(sum(activity.map((gpu) => gpu.idle_ns)))} idle between first and last work`,
+            isMostlyPaused ? percentAtLeast(busyShare) : percent(busyShare),
+            isMostlyPaused ? "counting slowed it; see cuprobe trace" : "between first and last work",
         ),
-        hasCounts
-            ? tile(
-                  "The roofs would save",
-                  estimated(run, time(saving)),
-                  saving === null
-                      ? "no kernel has a share of a roof"
-                      : `${percent(saving / (run.kernel_time_ns ?? NaN))} of the kernel time, ${savingScope}`,
-              )
-            : tile(
-                  "Copies and memsets",
-                  copies ? time(sum(transfers.map((row) => row.time_ns))) : "none",
-                  copies > 0 && `${amount(sum(transfers.map((row) => row.bytes)), "B")} in ${count(copies)}`,
-              ),
+        copies > 0 &&
+            tile(
+                "Copies and memsets",
+                time(sum(transfers.map((row) => row.time_ns))),
+                `${amount(sum(transfers.map((row) => row.bytes)), "B")} in ${count(copies)}`,
+            ),
+        memory.length > 0 &&
+            tile("Peak memory", amount(memory[0].peak_bytes, "B"), html("a", { href: "#memory/0" }, "what held it")),
+        joules !== null && tile("Energy", energy(joules), "the whole GPU's, over the run"),
         tile(
             "Counted",
             hasCounts ? percent(run.counted_time_share) : "none",
@@ -159,28 +141,27 @@ function activityCard() {
 }
 
 function topKernels() {
-    const isRanked = kernels.some((kernel) => kernel.saving_ns !== null);
+    const isRanked = kernels.some((kernel) => kernel.best_saving_ns !== null);
     const longest = greatest(kernels.map((kernel) => kernel.time_ns));
-    const ranked = [...kernels].sort((a, b) => (b.saving_ns ?? 0) - (a.saving_ns ?? 0));
     /** @type {import("viewer/parts/table.js").Column<Kernel>} */
     const picture = {
         title: "",
         style: "picture",
         cell: (kernel) =>
             bar(
-                [((kernel.time_ns ?? 0) - (kernel.saving_ns ?? 0)) / longest, kernelColour(kernel)],
-                [(kernel.saving_ns ?? 0) / longest, "hatched"],
+                [((kernel.time_ns ?? 0) - (kernel.best_saving_ns ?? 0)) / longest, kernelColour(kernel)],
+                [(kernel.best_saving_ns ?? 0) / longest, "hatched"],
             ),
     };
     const columns = isRanked
-        ? [KERNEL, BOUND, TIME, picture, SAVING]
-        : [KERNEL, LAUNCHES, MEDIAN, TIME, picture, figureColumn("%", "time_share", percent)];
+        ? [KERNEL, LIMITER, TIME, picture, SAVING]
+        : [KERNEL, LAUNCHES, TIME, picture, figureColumn("%", "time_share", percent)];
     return card(
         "Kernels that matter",
-        isRanked ? "By the time that reaching the roof would save, which is hatched." : "By time.",
+        isRanked ? "By time. Hatched: what reaching the roof, or its advice, could save." : "By time.",
         new Table(
             columns.map((column) => ({ ...column, key: undefined })),
-            ranked.slice(0, TOP_KERNELS),
+            kernels.slice(0, TOP_KERNELS),
         ).element,
         html("a", { class: "more", href: "#kernels" }, `All ${plural(kernels.length, "kernel")}`),
     );
@@ -277,9 +258,16 @@ export function overviewView() {
             "div",
             "stack",
             heading(),
+            answers(),
             tiles(),
             activityCard(),
-            kernels.length > 0 && html("div", "lead", topKernels(), topAdvice()),
+            html(
+                "div",
+                "lead",
+                html("div", "column", kernels.length > 0 && styled("folding", topKernels()), idleCard()),
+                topAdvice(),
+            ),
+            data.report.power.map((power) => powerCard(`Power and clock of ${deviceName(power.device)}`, power)),
             notesCard(),
             html("div", "pairs", eventCards(), data.report.devices.map(deviceCard)),
         ),

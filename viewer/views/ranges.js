@@ -1,5 +1,6 @@
 // The Ranges and Operators views. A row opens to show its longest kernels.
 import { data, hasCounts, kernels } from "viewer/data.js";
+import { energy } from "viewer/gauges/power.js";
 import { numbersIn, remember } from "viewer/parts/address.js";
 import { html } from "viewer/parts/dom.js";
 import { Table } from "viewer/parts/table.js";
@@ -152,6 +153,9 @@ export function rangesView() {
             ofRange({ title: "GPU span", cell: (row) => Boolean(row.span_ns) && time(row.span_ns) }),
             ...launchColumns(),
             ...(hasCounts ? peaks : []),
+            ...(data.ranges?.rows.some((row) => row.energy_joules)
+                ? [ofRange(figureColumn("Energy", "energy_joules", energy))]
+                : []),
         ],
         `Wall is the time on the host${hasPauses ? ", without cuprobe's pauses, which the timeline shows" : ""}. ` +
             "Kernel time is that of the kernels launched meanwhile. " +

@@ -4,9 +4,12 @@
  */
 #include "output/diff_formats.h"
 #include "output/html/details.h"
+#include "output/html/flame.h"
 #include "output/html/lanes.h"
 #include "output/html/range_data.h"
+#include "output/records/footprint_records.h"
 #include "output/records/json.h"
+#include "output/records/json_power.h"
 #include "output/terminal/parts.h"
 #include "output/wording.h"
 
@@ -112,6 +115,7 @@ static bool write_report(FILE *json, const void *context, struct error *error) {
     write_metrics(json);
     return write_notes(json, profile, error) && html_write_details(json, profile, error) &&
            html_write_ranges(json, profile, error) &&
+           html_write_flame(json, profile, NULL, error) &&
            lanes_gather(content->lanes, profile, json, error);
 }
 
@@ -126,9 +130,22 @@ bool output_html(const struct profile *profile, struct view view, FILE *out, str
     return done;
 }
 
-static bool write_diff(FILE *json, const void *diff, struct error *error) {
+static void write_gauges(FILE *json, const char *name, const struct profile *profile) {
+    fprintf(json, ",\n\"%s\": {\"gpus\": %zu", name, profile->report->devices.count);
+    json_write_memory(json, profile);
+    json_write_power(json, profile);
+    fputc('}', json);
+}
+
+static bool write_diff(FILE *json, const void *context, struct error *error) {
+    const struct diff *diff = context;
+    const struct profile *before = diff->profiles[SIDE_BEFORE], *after = diff->profiles[SIDE_AFTER];
     fputs("\"diff\": ", json);
-    return output_diff_json(diff, true, json, error);
+    if (!output_diff_json(diff, true, json, error))
+        return false;
+    write_gauges(json, "before", before);
+    write_gauges(json, "after", after);
+    return html_write_flame(json, after, before, error);
 }
 
 bool output_diff_html(const struct diff *diff, bool all_rows, FILE *out, struct error *error) {

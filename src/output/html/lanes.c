@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "output/records/figures.h"
 #include "output/records/json.h"
+#include "output/site_words.h"
 
 struct gathering {
     const struct profile *profile;
@@ -63,6 +64,8 @@ static void write_launch_kind(struct gathering *gathering, const struct report_l
     record_sources(&record, launch);
     record_text(&record, "reason", launch->reason);
     record_flag(&record, "in_graph", launch->graph != UNKNOWN);
+    struct site_words site = site_label(site_of(launch->stack));
+    record_text(&record, "site", site_of(launch->stack) ? site.text : NULL);
     record_grid(&record, launch->shape);
     record_one_launch(&record, launch->counts);
     json_write_item(gathering->json, &record, kind);
@@ -80,7 +83,8 @@ static bool add_launch(void *context, const struct report_launch *launch, struct
                                (uintptr_t)launch->reason,
                                launch->graph == UNKNOWN,
                                launch->time_ns == UNKNOWN ? 1 : text_key(launch->time_source),
-                               text_key(launch->counts_source)};
+                               text_key(launch->counts_source),
+                               (uintptr_t)site_of(launch->stack)};
     struct lane_event event = {0, launch->start_ns, launch->time_ns, launch->correlation};
     if (find_kind(gathering, traits, sizeof traits, &event.kind))
         write_launch_kind(gathering, launch, *row, event.kind);
@@ -92,8 +96,9 @@ static bool add_launch(void *context, const struct report_launch *launch, struct
 
 static int64_t named_kind(struct gathering *gathering, const char *type,
                           const struct report_event *event) {
-    const uint64_t traits[] = {(uintptr_t)type, text_key(event->name), text_key(event->detail),
-                               event->bytes, event->is_mark};
+    const uint64_t traits[] = {(uintptr_t)type,         text_key(event->name),
+                               text_key(event->detail), event->bytes,
+                               event->is_mark,          (uintptr_t)site_of(event->stack)};
     int64_t kind;
     if (find_kind(gathering, traits, sizeof traits, &kind)) {
         struct record record = {0};
@@ -103,6 +108,9 @@ static int64_t named_kind(struct gathering *gathering, const char *type,
             record_text(&record, "detail", event->detail);
         if (event->bytes != UNKNOWN)
             record_whole(&record, "bytes", event->bytes);
+        struct site_words site = site_label(site_of(event->stack));
+        if (site_of(event->stack))
+            record_text(&record, "site", site.text);
         if (event->is_mark)
             record_flag(&record, "is_mark", true);
         json_write_item(gathering->json, &record, kind);
@@ -137,6 +145,22 @@ static bool add_pause(void *context, const struct report_event *span, struct err
                error);
 }
 
+static bool add_gap(struct gathering *gathering, const struct idle_gap *gap, struct error *error) {
+    const struct profile *profile = gathering->profile;
+    const struct idle_row *row = &profile->idle.rows.items[gap->row];
+    const uint64_t traits[] = {(uintptr_t)row};
+    struct lane_event event = {0, gap->start_ns, gap->time_ns, UNKNOWN};
+    if (find_kind(gathering, traits, sizeof traits, &event.kind)) {
+        struct record record = {0};
+        record_text(&record, "type", "idle");
+        record_whole(&record, "row", gap->row);
+        json_write_item(gathering->json, &record, event.kind);
+    }
+    struct lane_key key = {LANE_IDLE, UNKNOWN, profile_device_number(profile, row->device),
+                           UNKNOWN};
+    return add(gathering, key, event, error);
+}
+
 static bool walk_all(struct gathering *gathering, struct error *error) {
     const struct report *report = gathering->profile->report;
     VEC_EACH (row, &gathering->profile->kernels)
@@ -147,14 +171,18 @@ static bool walk_all(struct gathering *gathering, struct error *error) {
     for (gathering->table = 0; gathering->table < EVENT_TABLE_COUNT; gathering->table++)
         if (!report_walk_events(report, gathering->table, add_event, gathering, error))
             return false;
+    VEC_EACH (gap, &gathering->profile->idle.gaps)
+        if (!add_gap(gathering, gap, error))
+            return false;
     return report_walk_pauses(report, add_pause, gathering, error);
 }
 
-/* Each GPU's streams, then each process's threads. */
+/* Each GPU's streams and gaps, then each process's threads. */
 static int compare_lanes(const void *left, const void *right) {
     const struct lane_key *a = left, *b = right;
-    int order = ORDER_OF(b->type == LANE_STREAM, a->type == LANE_STREAM);
+    int order = ORDER_OF(b->type <= LANE_IDLE, a->type <= LANE_IDLE);
     order = order ? order : ORDER_OF(a->device, b->device);
+    order = order ? order : ORDER_OF(a->type == LANE_IDLE, b->type == LANE_IDLE);
     order = order ? order : ORDER_OF(a->process, b->process);
     order = order ? order : ORDER_OF(a->number, b->number);
     return order ? order : ORDER_OF(a->type, b->type);
@@ -169,11 +197,9 @@ static int compare_events(const void *left, const void *right) {
 }
 
 static void write_lane(FILE *json, const struct lane *lane, int64_t position) {
-    static const char *const types[] = {[LANE_STREAM] = "stream",
-                                        [LANE_PAUSES] = "pauses",
-                                        [LANE_RANGES] = "ranges",
-                                        [LANE_CALLS] = "calls",
-                                        [LANE_UNPLACED] = "unplaced"};
+    static const char *const types[] = {
+        [LANE_STREAM] = "stream", [LANE_IDLE] = "idle",   [LANE_PAUSES] = "pauses",
+        [LANE_RANGES] = "ranges", [LANE_CALLS] = "calls", [LANE_UNPLACED] = "unplaced"};
     struct record record = {0};
     record_text(&record, "type", types[lane->key.type]);
     record_whole(&record, "process", lane->key.process);

@@ -1,4 +1,4 @@
-/* The events of the viewer's timeline: every launch, transfer, call, range and pause. */
+/* The events of the viewer's timeline: every launch, transfer, call, range, pause and gap. */
 #pragma once
 
 #include "analysis/profile.h"
@@ -10,6 +10,7 @@
 
 enum lane_type {
     LANE_STREAM,
+    LANE_IDLE, /* a GPU's longest gaps */
     LANE_PAUSES,
     LANE_RANGES,
     LANE_CALLS,

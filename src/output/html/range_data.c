@@ -34,6 +34,7 @@ static void write_row(FILE *json, const struct profile *profile, const struct ra
     record_whole(&record, "paused_count", row->paused);
     record_whole(&record, "wall_ns", row->wall_ns);
     record_whole(&record, "span_ns", row->span_ns);
+    record_real(&record, "energy_joules", row->joules);
     record_real(&record, "peak_share", figures.peak_share);
     record_real(&record, "peak_dram_share", figures.peak_dram_share);
     record_real(&record, "counted_time_share", figures.counted_share);
