@@ -137,11 +137,12 @@ def test_the_gaps_are_listed_by_length_without_cuprobe_s_pauses(page, program):
     program.kernel(1_040_000, 1_040_000, 1_040_100, 1)
     page.open(program.path, "timeline")
     assert [row[:2] for row in page.rows(".gaps")[:2]] == [
-        ["Data loader at app.py:10", "4.40 ms"], ["Data loader at app.py:10", "4.30 ms"]]
+        ["Data loader at app.py:10", "4.50 ms"], ["Data loader at app.py:10", "4.40 ms"]]
     follow(page, ".gaps button", 1)
     page.press("g")
     page.load(page.address)
-    assert "Time 4.20 ms" in page.text(".event") and page.text(".in-view h2").endswith("in the 12.6 ms shown")
+    assert page.text(".event").startswith("4.30 ms measured") and "Time 4.20 ms" in page.text(".event")
+    assert page.text(".in-view h2") == "0 launches in the 4.30 ms measured"
 
 
 def frames(page):

@@ -75,8 +75,7 @@ function followKeys(stage, common) {
         const isTaken = key.startsWith("Arrow") && target.closest(".table-scroll, aside");
         const action = view?.keys?.[key] ?? common[key];
         if (!action || isTaken || target.closest("input, select, dialog") || event.defaultPrevented) return;
-        event.preventDefault();
-        action();
+        if (action() !== false) event.preventDefault();
     });
 }
 

@@ -129,8 +129,9 @@ class Flame {
 
     /** @param {(current: Branch, shown: Branch[]) => Branch | null | undefined} next */
     step(next) {
+        if (!this.element.contains(document.activeElement)) return false;
         const current = this.branches[this.current];
-        this.elements.get(next(current, [...this.elements.keys()]) ?? current)?.focus();
+        return this.elements.get(next(current, [...this.elements.keys()]) ?? current)?.focus();
     }
 
     /** @returns {Keys} */

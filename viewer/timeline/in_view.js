@@ -28,7 +28,7 @@ function sumUp({ from, to }) {
         for (let i = lane.first; i < lane.end && start[i] <= to; i++) {
             const sum = sumOf[kind[i]];
             const shown = Math.min(start[i] + (times[i] || 0), to) - Math.max(start[i], from);
-            if (!sum || shown < 0) continue;
+            if (!sum || shown < 0 || (!shown && times[i] > 0)) continue;
             sum.launches++;
             sum.time_ns += shown;
         }

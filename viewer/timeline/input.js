@@ -5,7 +5,7 @@ import { showReading } from "viewer/parts/series.js";
 import { hideTooltip, showTooltip } from "viewer/parts/tooltip.js";
 import { eventSummary } from "viewer/timeline/details.js";
 import { spanOf } from "viewer/timeline/events.js";
-import { longestGaps } from "viewer/timeline/gaps.js";
+import { showNextGap } from "viewer/timeline/gaps.js";
 import { RULER_HEIGHT, gutterOf } from "viewer/timeline/paint.js";
 import { ROW_HEIGHT, nearest } from "viewer/timeline/rows.js";
 
@@ -78,10 +78,6 @@ export function followLanes(canvas, scroller, navigator, alwaysMeasures) {
 export function timelineKeys(navigator) {
     const zoomIn = () => navigator.zoom(2 / 3);
     const zoomOut = () => navigator.zoom(3 / 2);
-    const nextGap = () => {
-        const gaps = longestGaps();
-        if (gaps.length) navigator.goTo(gaps[(gaps.indexOf(navigator.selected ?? -1) + 1) % gaps.length]);
-    };
     return {
         w: zoomIn,
         "+": zoomIn,
@@ -92,7 +88,7 @@ export function timelineKeys(navigator) {
         d: () => navigator.pan(0.2),
         f: () => navigator.frame(),
         0: () => navigator.show(navigator.whole),
-        g: nextGap,
+        g: () => showNextGap(navigator),
         l: () => navigator.select(navigator.linked[0] ?? navigator.selected),
         m: () => navigator.measureSelected(),
         n: () => navigator.nextMatch(),

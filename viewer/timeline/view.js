@@ -7,7 +7,7 @@ import { launchCount, plural } from "viewer/parts/units.js";
 import { button, choice, empty, facts, searchBox, searched, swatch, zoomButtons } from "viewer/parts/widgets.js";
 import { eventPanel, measurePanel } from "viewer/timeline/details.js";
 import { allEvents, eventsOf, extent, once } from "viewer/timeline/events.js";
-import { causeOf, gapsCard, longestGaps } from "viewer/timeline/gaps.js";
+import { gapsCard, longestPieceOf } from "viewer/timeline/gaps.js";
 import { inViewCard } from "viewer/timeline/in_view.js";
 import { followLanes, timelineKeys } from "viewer/timeline/input.js";
 import { colourOf, kernelColours, nameOf } from "viewer/timeline/kinds.js";
@@ -128,10 +128,8 @@ function followAddress(navigator, [what, first, second]) {
     const [from, to] = numbersIn("measure");
     navigator.measure({ from, to });
     if (isPlaced(selected)) navigator.select(selected);
-    if (what === "event" && isPlaced(Number(first))) navigator.goTo(Number(first));
-    const gap =
-        what === "idle" ? longestGaps().find((each) => causeOf(each) === data.report.idle[Number(first)]) : null;
-    if (typeof gap === "number") navigator.goTo(gap);
+    const event = what === "idle" ? longestPieceOf(data.report.idle[Number(first)]) : Number(first);
+    if (what !== "span" && event !== undefined && isPlaced(event)) navigator.goTo(event);
     if (what === "span" && span.to > span.from && Number.isFinite(span.to - span.from)) navigator.show(span);
 }
 

@@ -15,8 +15,8 @@ interface Interval {
     to: number;
 }
 
-/** Actions, by the name of their key. */
-type Keys = Record<string, () => void>;
+/** Actions, by the name of their key. One that gives false leaves the key to the browser. */
+type Keys = Record<string, () => unknown>;
 
 /** It takes its state from the address when it is made, and keeps the address up to date. */
 interface View {
