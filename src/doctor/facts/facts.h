@@ -190,6 +190,7 @@ enum fact_id {
     FACT_FIRST_BUILD_FAILURE = FACT_COMPILER_REFUSED,
     FACT_GLIBC_CLASH,
     FACT_API_DIFFERS, /* from the one that the source was written for */
+    FACT_PYTORCH_API_DIFFERS,
     FACT_NO_HOST_COMPILER,
     FACT_NVRTC_REFUSES_ARCH,
     FACT_TOOLKIT_REFUSED, /* by PyTorch, as it builds an extension */

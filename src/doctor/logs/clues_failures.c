@@ -20,6 +20,12 @@
     "lib{cudart|cublas|cudnn|cufft|curand|cusolver|cusparse|cutensor|nvrtc|nvjitlink|nccl.so|"     \
     "nvinfer|npp|nvtoolsext}"
 #define DLL "{cudart64|cublas|cudnn|cufft64|nvrtc|nvinfer}"
+#define FOUND "{found|detected|available|visible|present}"
+#define HEADER                                                                                     \
+    "{cuda|cuda runtime|cuda runtime api|cuda fp16|cuda profiler api|cublas|cublas v2|cublas lt|"  \
+    "cusparse|cusolver dn|curand|curand kernel|cufft|cudnn|cudnn version|nccl|nvrtc|nvml|cupti|"   \
+    "host config|host defines|vector types|device launch parameters|helper cuda|nvinfer}.h"
+#define TOOLKIT_NAME "{cuda|cudnn|cublas|cusparse|cusolver|cufft|nccl|nvml|cumem|cu_}"
 #define ON_GPU "cuda|gpu|.cu|cublas|cudnn|nccl|triton|xla|ggml|tensorrt|cumem|cuctx|vram"
 
 const struct clue failure_clues[] = {
@@ -37,13 +43,15 @@ const struct clue failure_clues[] = {
      "nvml error {|code} %n$",
      .read = read_nvml_code},
     {"call to cu", .read = read_code_before},
-    {"driver version is insufficient|insufficient cuda driver|"
+    {"driver version is insufficient|insufficient cuda driver|nvidia insufficient driver|"
      "call is not supported in the installed cuda driver|error 35 {cuda|driver version}",
      .says = {FACT_INSUFFICIENT_DRIVER}},
     {"driver on your system is too old|unsatisfied condition cuda|"
      "{nvidia|cuda} driver {|version} is too old|minimum required nvidia driver for|"
      "please update your driver to a newer version or use an earlier cuda|"
-     "this container was built for nvidia driver release*unavailable",
+     "this container was built for nvidia driver release*unavailable|"
+     "{nvidia|cuda|gpu|your} driver {|%d} {|is} {outdated|out of date|too old}|"
+     "driver does not support the required nvenc|requires a newer {|nvidia|cuda} driver",
      .says = {FACT_DRIVER_TOO_OLD, FACT_INSUFFICIENT_DRIVER}},
     {"libcuda.so{|.1} " NOT_LOADED "|" CANNOT
      " {load|open|find|dlopen} {|dynamic|cuda|the|shared} {|library} libcuda.so",
@@ -80,13 +88,36 @@ const struct clue failure_clues[] = {
      "cuda.jl is not functional|cuda is not available|no compatible gpus were discovered|"
      "no supported gpu backend found|failed to infer device type|running on unspecifiedplatform",
      .says = {FACT_CUDA_UNAVAILABLE}},
+    /* A program's own words for the same. */
+    {"no {|visible|usable|suitable|compatible|supported|available|valid} "
+     "{gpu|gpus|cuda gpu|nvidia gpu|nvidia gpus|nvidia/amd gpu|gpu device|gpu devices}$ "
+     "{|is|are|was|were} " FOUND "|"
+     "no {visible|usable|suitable|compatible|supported|available|valid} {cuda|gpu} device|"
+     "no {visible|usable|available} gpu{|s}$|"
+     "{gpu|gpus|gpu device|cuda device|cuda gpu} {|is|are|was} not {found|detected|available}|"
+     "cuda {|was} not {detected|available}|cuda not found*cpu|neither cuda nor|"
+     "{could not|cannot|couldnt|cant|failed to|unable to|did not} {find|detect} {a|an|any}$ "
+     "{gpu|cuda gpu|nvidia gpu|cuda device|cuda enabled|cuda capable}|"
+     "{cuda|gpu} is required but|requires a {|cuda|nvidia} gpu{,|.} {but|however}|"
+     "nvidia {no device found|graphics card not detected}|unable to query number of cuda devices|"
+     "found 0 {cuda device|gpu}|no available device*support cuda|"
+     "requested gpu*but your machine only has: []|cant initialize nvml$|0 active drivers|"
+     "can only be used on cuda devices|no platforms that are instances of gpu|"
+     "explicitly assigned to /device:gpu~/device:cpu:0 ]|cuda compatible platform found|"
+     "cuda support error: error at driver init",
+     .says = {FACT_CUDA_UNAVAILABLE}},
     {"torch not compiled with cuda", .says = {FACT_CPU_BUILD, FACT_CUDA_UNAVAILABLE, FACT_PYTORCH}},
     {"cuda-enabled jaxlib is not installed|not compiled with {gpu offload|cuda} support|"
      "compiled without {gpu|cuda} support|package was not compiled with cuda|"
-     "library is compiled without cuda|not {built|compiled} with {cuda|gpu} {|support|enabled}$|"
+     "library is compiled without cuda|not {built|compiled} with {cuda|gpu} {support|enabled}$|"
+     "implementation for device cuda%d not found|"
+     "{cuda|gpu} tree learner was not enabled|device api {gpu|cuda} is not enabled|"
+     "has no attribute standard gpu resources|cannot use gpu in cpu-only|compile with use_cuda=1|"
+     "{built|compiled} without {cuda|gpu}$|package doesnt have nccl built in|"
      "pytorch is not linked with support for cuda|cuda execution provider is not in available|"
      "installed cpu version|has no attribute _cuda_setdevice|with arguments from the cuda backend|"
-     "not {built|compiled} with {|nvidia} gpu|a cuda-enabled jaxlib",
+     "not {built|compiled} with {|nvidia} gpu|not {built|compiled} with cuda$|a cuda-enabled "
+     "jaxlib",
      .says = {FACT_CPU_BUILD, FACT_CUDA_UNAVAILABLE}},
     {"{error|failure|returned} 500 named symbol|"
      "{" FIRST_CALL "|initialize cuda|initialise cuda}*{named symbol not found|cuda error not "
@@ -135,7 +166,9 @@ const struct clue failure_clues[] = {
      "kernel driver does not appear to be running|nouveau kernel driver is currently in use",
      .says = {FACT_DRIVER_SILENT}},
     {"module nvidia{|-current|-open} not found|could not find module by name nvidia|"
-     "could not insert nvidia{|-%d} exec format error|bad return status for module build~nvidia",
+     "could not insert nvidia{|-%d} exec format error|bad return status for module build~nvidia|"
+     "unable to load the kernel module nvidia|unable to find the kernel source tree|"
+     "error occurred while performing the step: building kernel modules",
      .says = {NOT(FACT_MODULE_BUILT), FACT_DRIVER_SILENT}},
     {"nvidia*{key was rejected by service|required key not available}|"
      "{loading of unsigned module|module with unavailable key} is rejected|"
@@ -143,7 +176,8 @@ const struct clue failure_clues[] = {
      .says = {FACT_MODULE_REJECTED}},
     {"nvidia probe routine was not called|nvrm*already bound to", .says = {FACT_PROBE_SKIPPED}},
     {"could not select device driver|unknown or invalid runtime name nvidia|"
-     "unknown runtime specified nvidia|unresolvable cdi devices|no known gpu vendor found|"
+     "no runtime for nvidia is configured|unknown runtime specified nvidia|unresolvable cdi "
+     "devices|no known gpu vendor found|"
      "nvidia-container-runtime{|-hook} {executable file not found|no such file}",
      .says = {NOT(FACT_CONTAINER_TOOLKIT)}},
     {"could not select device driver cdi", .says = {FACT_CDI_OFF}},
@@ -165,27 +199,40 @@ const struct clue failure_clues[] = {
      .says = {FACT_NO_KERNEL_IMAGE}},
     {"is not compatible with the current pytorch installation|pytorch no longer supports this gpu|"
      "minimum {|required} cuda capability {is|supported}|was not compiled for sm|"
-     "has no device code compatible with cuda arch",
+     "has no device code compatible with cuda arch|is for sm%d*but was built for sm|"
+     "target gpu sm %d is not supported|jit-compiled from ptx~invalid ptx",
      .says = {NOT(FACT_CODE_FITS)}},
     {"ptx was compiled with an unsupported toolchain|unsupported .version %v current version",
      .says = {FACT_UNSUPPORTED_PTX}},
     {LIBRARY "%w " NOT_LOADED "|" DLL "%w {is|was} not found|" CANNOT
              " {load|locate|open} {|library|any of} {" LIBRARY "|" DLL "}|"
+             "could not find " DLL "|unable to dynamically load the {cublas|cudnn|nvrtc|curand}|"
+             "cuda runtime library not found|library not loaded: @rpath/libcu|"
+             "libnvvm cannot be found|could not locate zlibwapi|no jnicu%w in java|"
              "cannot dlopen some gpu libraries|failed to create cuda execution provider|"
              "load library failed with error 126~providers cuda.dll",
      .says = {FACT_MISSING_LIBRARY}, .read = read_missing_library},
     {"loaded runtime cudnn library|cudnn version incompatibility|"
      "cudnn status sublibrary version mismatch|compiled with different cuda {|major} versions|"
-     "which is older. the copy of cu",
+     "which is older. the copy of cu|but jax was built against version",
      .says = {FACT_LIBRARIES_DIFFER}},
     {"only supports {ampere|turing|hopper} gpus|requires .target sm|"
      "only supported on gpus with compute capability|"
      "{is|are} only supported {on|for} {ampere|sm|compute capability}|"
      "too old to be supported by the triton|not supported for the current gpu|"
      "device does not support bfloat16|cuda malloc async~operation not supported|"
-     "type fp8e4nv not supported in this architecture",
+     "type fp8e4nv not supported in this architecture|not supported on .target 'sm|"
+     "overloaded function \"atomic add~argument types are: ({double|__half|c10::half}|"
+     "identifier \"__{hfma|hadd|hsub|hmul|hdiv|h2div|hgt|hlt|hge|hle|heq|hneg|dp4a|dp2a|ldg|"
+     "nanosleep|reduce_}*is undefined|namespace name~using namespace nvcuda|"
+     "identifier \"atomic*is undefined|"
+     "do not support efficient {float16|int8|bfloat16}|setup doesnt support bf16|"
+     "requires {|a} {device|gpu} with {|compute} capability|"
+     "compute capability %d or {higher|above|newer|greater} is required",
      .says = {FACT_FEATURE_LACKING}},
-    {"undefined symbol: _zn{|k}{2at|3c10|5torch|6caffe2}|lib{torch|c10}_cuda%w cannot open shared",
+    {"undefined symbol: _zn{|k}{2at|3c10|5torch|6caffe2}|lib{torch|c10}_cuda%w cannot open shared|"
+     "operator torchvision::%w does not exist|xformers was built for|"
+     "pytorch and torchvision versions are incompatible|undefined symbol: thpvariable",
      .says = {FACT_EXTENSION_STALE}},
     {"{libnvcuvid|libnvidia-encode|libnvidia-ptxjitcompiler|libnvoptix}%w " NOT_LOADED "|" CANNOT
      " load {libnvcuvid|libnvidia-encode}|ptx jit compiler library not found",
@@ -220,7 +267,8 @@ const struct clue failure_clues[] = {
      "resource exhausted {out of memory|oom}|oom when allocating tensor|"
      "cuda malloc {returned|failed with|failed with error} 2$|"
      "no available memory for the cache blocks|free memory on device*is less than desired|"
-     "unable to allocate cuda%d buffer",
+     "unable to allocate cuda%d buffer|bfc arena*failed to allocate memory|"
+     "number of tokens that can be stored in kv cache",
      .says = {FACT_OUT_OF_MEMORY}},
     {"{cublas|cudnn|cusolver|cusparse} status alloc failed|cufft alloc failed",
      .says = {FACT_ALLOCATION_FAILED}},
@@ -243,43 +291,80 @@ const struct clue failure_clues[] = {
           "cuda home {environment variable is not set|does not exist}|"
           "cuda toolkit not found|cuda toolkit root dir not found|"
           "nvcc {binary could not be located|was not found}|create process(null, nvcc|"
-          "no such file or directory: /usr/local/cuda{|-%d}/bin/nvcc",
+          "no such file or directory: /usr/local/cuda{|-%d}/bin/nvcc|"
+          "nvcc failed: no such file|failed to {execute|run|invoke} nvcc*no such file|"
+          "nvcc~is not a full path to an existing compiler|specify cuda toolkit root dir|"
+          "cuda {|%w} path could not be located|name bare metal version is not defined|"
+          "cannot find the cuda libraries|cannot find cuda installation|"
+          "couldnt {invoke|find a suitable version of} ptxas|" CANNOT " find ptxas|"
+          "cuda {compiler|installation} not found",
      .says = {NOT(FACT_TOOLS_ON_PATH)}, .read = read_missing_tool},
     {"unsupported {gnu|clang|microsoft visual studio} version|gcc versions later than %d are not|"
      "is greater than the maximum required version by cuda|identifier float32 is undefined|"
      "bits/floatn*invalid combination of type|std function.h*parameter packs not expanded|"
-     "type traits(*identifier is",
+     "type traits(*identifier is|unexpected compiler version, expected cuda|"
+     "identifier \"{_float%d|_float%dx|__builtin_ia32|__builtin_dynamic|__is_}*is undefined|"
+     "of the host compiler*is not supported|host compiler targets unsupported os|"
+     "cudafe++*died with status 0xc0000005|"
+     "include/c++/*): error: {user-defined literal|argument list for class template}",
      .says = {FACT_COMPILER_REFUSED}},
+    {"thc/thc%w no such file|thc/thc%w file not found|cannot open include file: thc/|"
+     "{at check|thc state|thcudacheck}*{was not declared|is undefined|does not name}|"
+     "c++%d or later compatible compiler is required to use {pytorch|aten}|"
+     "you need c++%d to compile pytorch|torch.utils.ffi is deprecated|"
+     "{cannot convert|conversion function from} const at::deprecated type properties",
+     .says = {FACT_PYTORCH_API_DIFFERS}},
     {"incompatible with that of previous function {cospi|sinpi|rsqrt}", .says = {FACT_GLIBC_CLASH}},
     {"identifier \"{cuda|cudnn|cublas|cusparse|cu_}*is undefined|"
      "too {many|few} arguments to function cu|"
      "error: {cuda|cudnn|cublas|cusparse}*{undeclared|was not declared|has not been declared}|"
      "value c++%d is not defined for option|nvcc fatal: unknown option|"
      "cuda {bf16|fp8|fp4}.h no such file|texture is not a template|"
+     "{undeclared identifier|unknown type name}$ " TOOLKIT_NAME "|"
+     "cuda device prop has no member|namespace \"{thrust|cub|cuda}*has no member|"
+     "identifier \"{__nv_|nv_bfloat16|nccl|__grid_constant|cumem|cutensormap}*is undefined|"
+     "identifier \"__{shfl|any|all|ballot|syncwarp|activemask}*is undefined|"
+     "without .sync is not supported|nv tools ext.h no such file|"
+     "requires the language dialect cuda|architecture compute native|"
+     "cuda %d or {later|newer|higher|above} is required|"
      "requires cuda %d or {later|newer|higher|above}|only supported on cuda %d and above",
      .says = {FACT_API_DIFFERS}},
     {"failed to find c compiler|cannot find compiler cl.exe|"
      "failed to preprocess host compiler properties|{execute|exec|execvp} cc1plus|"
-     "cuda_utils.c*python.h|main.c*python.h",
+     "cuda_utils.c*python.h|main.c*python.h|error checking compiler version for cl: [winerror 2|"
+     "command [where, cl] returned non-zero|no working c++ compiler found|"
+     "could not locate a supported microsoft visual c++|"
+     "could not set up the environment for microsoft visual studio|"
+     "microsoft visual c++ %d or greater is required~cuda",
      .says = {FACT_NO_HOST_COMPILER}},
-    {"{cuda|cuda runtime|cuda runtime api|cuda fp16|cublas v2|cusparse|cusolver "
-     "dn|curand|cudnn|nccl|nvrtc|host config|host defines}.h {no such file|file not found}|"
-     "cannot open source file cuda|nv/target no such file|"
-     "cannot find -l{cudart|cudadevrt|cublas|cudnn|curand|cufft|cusparse|nvrtc|nccl}|"
-     "no cuda toolset found|could not find {cudnn|nccl}$|"
-     "undefined reference to {cuda|cublas|curand|cufft|cudnn}|libdevice not found|"
-     "path to libdevice library not specified|cicc: {|command} not found",
+    {HEADER " {no such file|file not found}|"
+            "{cub|thrust|cuda/std|cooperative groups}/%w {no such file|file not found}|"
+            "cannot open source file {vector types|device launch|crt/}|"
+            "cannot open {|input} file {cudart|cublas|cudnn|curand|cufft|cusparse|cuda.lib}|"
+            "set to notfound~cuda_|build customizations*cuda*was not found|"
+            "couldnt find cuda library root|cudnn {|v%d or greater|:} not found|"
+            "{cant|cannot} find libdevice|cuda::%w~target was not found|"
+            "libcu{dart|blas|dnn|fft|rand|sparse|solver}%w needed by*not found|"
+            "cannot open source file cuda|nv/target no such file|"
+            "cannot find -l{cudart|cudadevrt|cublas|cudnn|curand|cufft|cusparse|nvrtc|nccl}|"
+            "no cuda toolset found|could not find {cudnn|nccl}$|"
+            "undefined reference to {cuda|cublas|curand|cufft|cudnn}|libdevice not found|"
+            "path to libdevice library not specified|cicc: {|command} not found",
      .says = {FACT_TOOLKIT_FILE_MISSING}},
-    {"{cannot find|unable to find library|cannot find library} -lcuda$|libcuda.so cannot found",
+    {"{cannot find|unable to find library|cannot find library} -lcuda$|libcuda.so cannot found|"
+     "libcuda.so.1, needed by*not found|undefined reference to cu{init|mem|ctx|device get|module}",
      .says = {FACT_LINK_FAILED}},
     {"no such file or directory: /sbin/ldconfig|sbin/ldconfig*returned non-zero",
      .says = {FACT_NO_LDCONFIG}},
-    {"native but no {|nvidia} gpu was detected|arch list[-1] +=~index error",
+    {"native but no {|nvidia} gpu was detected|arch list[-1] +=~index error|"
+     "cuda architectures is empty for target|unsupported gpu architecture 'compute_'",
      .says = {FACT_NO_NATIVE_ARCH}},
     {"invalid value for --gpu-architecture", .says = {FACT_NVRTC_REFUSES_ARCH}},
-    {"unsupported gpu architecture {compute|sm} %n|value {compute|sm} %n*is not defined for option",
+    {"unsupported gpu architecture {compute|sm} %n|value {compute|sm} %n*is not defined for option|"
+     "sm %n{|a} is not a recognized processor",
      .says = {FACT_REFUSED_ARCH}},
-    {"unknown cuda arch (%v", .says = {FACT_REFUSED_ARCH}, .read = read_capability},
+    {"unknown cuda arch (%v|ptxas does not support cc %v", .says = {FACT_REFUSED_ARCH},
+     .read = read_capability},
     {"mismatches the version that was used to compile|does not match the version used to compile|"
      "does not match the version torch was compiled with|version of cuda that does not match",
      .says = {FACT_TOOLKIT_REFUSED}},

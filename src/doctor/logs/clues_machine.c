@@ -11,6 +11,7 @@ const struct clue hiding_clues[] = {
     {.pattern = "stub libcuda.so"},
     /* Failures that do no harm, or are not the GPU's */
     {.pattern = "dlerror: lib{cudart|cublas|cudnn|cufft|curand|cusolver|cusparse|nvinfer|nvrtc}%w|"
+                "was not built$ with cuda kernel binaries|"
                 "ran out$ of memory trying~not a failure|cpu allocator%r|cuda setup: warning%r"},
     /* Source code, searches and packages that were removed */
     {.pattern = "if (%r|case cu%w|raise %w|grep -%r|grep \"%r|grep '%r|assert torch%r"},
@@ -196,7 +197,7 @@ const struct clue machine_clues[] = {
     {"cuda launch kernel|cu launch kernel", .says = {FACT_NSYS_SAW_LAUNCHES}},
     {"does not contain cuda trace data", .says = {NOT(FACT_NSYS_SAW_LAUNCHES)}},
     {"{cuda|gpu} {|is} available true|is cuda available true|is available true|"
-     "created device /job|result = pass|cuda init found %d cuda devices",
+     "created device /job|result = pass|cuda init found {1|2|3|4|5|6|7|8} cuda devices",
      .says = {FACT_CUDA_WORKS}},
     {0},
 };

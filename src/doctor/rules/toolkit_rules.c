@@ -199,6 +199,12 @@ const struct cause_rule toolkit_rules[] = {
               "not have.",
      .fix = {STEP("Build with the version that the project asks for. If you have it, another may "
                   "come first:\nwhich -a nvcc; nvcc --version")}},
+    {"source-needs-other-pytorch", .stage = STAGE_TOOLS, .signs = {FACT_PYTORCH_API_DIFFERS},
+     .cause = "An extension's source or build flags were written for an older PyTorch, whose C++ "
+              "interface has changed since. CUDA is not at fault.",
+     .fix = {STEP("Install the PyTorch that the project asks for, or a later release of the "
+                  "extension."),
+             STEP("If the message asks for C++17, change -std=c++14 in its setup.py.")}},
     {"toolkit-version-mismatch", .stage = STAGE_TOOLS, .signs = {FACT_TOOLKIT_REFUSED},
      .states = {FACT_PYTORCH_DIFFERS},
      .cause = "PyTorch builds extensions only with an nvcc of its own major CUDA version, and "
