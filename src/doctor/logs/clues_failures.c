@@ -85,7 +85,7 @@ const struct clue failure_clues[] = {
      "cuda.is_available %d*false|no gpu/tpu found|num gpus available 0$|"
      "could not find cuda drivers on your machine|torch is not able to use gpu|no gpus found|"
      "no compatible cuda device|couldnt find any available gpu|cuda unavailable|"
-     "cuda.jl is not functional|cuda is not available|no compatible gpus were discovered|"
+     "cuda.jl is not functional|cuda is not avail|no compatible gpus were discovered|"
      "no supported gpu backend found|failed to infer device type|running on unspecifiedplatform",
      .says = {FACT_CUDA_UNAVAILABLE}},
     /* A program's own words for the same. */
@@ -114,7 +114,8 @@ const struct clue failure_clues[] = {
      "{cuda|gpu} tree learner was not enabled|device api {gpu|cuda} is not enabled|"
      "has no attribute standard gpu resources|cannot use gpu in cpu-only|compile with use_cuda=1|"
      "{built|compiled} without {cuda|gpu}$|package doesnt have nccl built in|"
-     "pytorch is not linked with support for cuda|cuda execution provider is not in available|"
+     "pytorch is not linked with support for cuda|cuda execution provider$ {|is} not {|in} "
+     "available|"
      "installed cpu version|has no attribute _cuda_setdevice|with arguments from the cuda backend|"
      "not {built|compiled} with {|nvidia} gpu|not {built|compiled} with cuda$|a cuda-enabled "
      "jaxlib",
@@ -127,7 +128,7 @@ const struct clue failure_clues[] = {
     {"unsupported display driver cuda driver combination", .says = {FACT_DRIVER_MISMATCH}},
     {"forward compatibility was attempted", .says = {FACT_COMPAT_UNSUPPORTED}},
     {"cuda {|failed with error} unknown error|"
-     "{error|returned} {999|30} unknown error|"
+     "{error|returned} {999|30} unknown error|cuda success ({999|30} vs|"
      "{initialize cuda|cu init|" FIRST_CALL " failed} unknown error",
      .says = {FACT_UNKNOWN_ERROR}},
     {"cuda {error|failure} initialization error|"
@@ -200,6 +201,7 @@ const struct clue failure_clues[] = {
     {"is not compatible with the current pytorch installation|pytorch no longer supports this gpu|"
      "minimum {|required} cuda capability {is|supported}|was not compiled for sm|"
      "has no device code compatible with cuda arch|is for sm%d*but was built for sm|"
+     "gpu, which is not supported by this container|"
      "target gpu sm %d is not supported|jit-compiled from ptx~invalid ptx",
      .says = {NOT(FACT_CODE_FITS)}},
     {"ptx was compiled with an unsupported toolchain|unsupported .version %v current version",

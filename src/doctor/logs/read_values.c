@@ -137,10 +137,10 @@ static bool is_measurement(const char *after_number) {
     return *after_number == '%' || (*after_number == '.' && is_digit(after_number[1]));
 }
 
-/* A small number is more often a count, or a process's exit status. */
+/* After "CUDA error", a small number is more often a count, or a process's exit status. */
 static void set_error(struct sighting *sighting, enum error_api api, int number) {
     const struct error_code *code = error_code_find(api, number);
-    bool is_telling = number >= FIRST_TELLING_ERROR || api == API_NVML;
+    bool is_telling = number >= FIRST_TELLING_ERROR || api == API_NVML || api == API_CUPTI;
     if (code && code->fact && is_telling && !is_measurement(sighting->match.whole.end))
         sighting_set(sighting, code->fact, STATED, NULL);
 }
