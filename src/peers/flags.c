@@ -291,8 +291,8 @@ bool peer_each_item(const struct peer_line *line, size_t row, item_visitor *visi
 bool peer_list_read(peer_list *list, const struct peer_line *line, size_t row,
                     struct error *error) {
     VEC_EACH (given, &line->given) {
-        for (const char *at = given->value, *end = NULL; given->row == row && !(end && !*end);
-             at = end + 1) {
+        for (const char *at = given->row == row ? given->value : NULL, *end; at;
+             at = *end ? end + 1 : NULL) {
             end = strchrnul(at, ',');
             char *item = end == at && list->count ? strdup(list->items[list->count - 1])
                                                   : strndup(at, end - at);

@@ -88,7 +88,7 @@ bool peer_pipe(const char *command,
     FILE *file = tmpfile();
     if (!file)
         return FAIL(error, "cannot make a temporary file: %s", strerror(errno));
-    pid_t child;
+    pid_t child = 0;
     bool done = write(context, file, error);
     fflush(stdout);
     if (done) {

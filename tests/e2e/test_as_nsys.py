@@ -113,7 +113,8 @@ def test_the_time_of_counting_is_not_a_ranges(machine):
     machine.count("kernel add k push step launch sync pop")
     ours = json.loads(run(machine.report.path, "--format", "json").stdout)
     (row,) = json.loads(stats(machine, "-r", "nvtx_sum", "-f", "json", machine.report.path))
-    assert row["Total Time (ns)"] == ours["ranges"][0]["time_ns"] < machine.report.column("SELECT time_ns FROM ranges")[0]
+    [host_ns, *_] = machine.report.column("SELECT time_ns FROM ranges")
+    assert row["Total Time (ns)"] == ours["ranges"][0]["time_ns"] < host_ns
 
 
 @pytest.mark.parametrize("flags, blocks", [
@@ -138,8 +139,10 @@ def test_the_export_has_what_scripts_join(machine, report):
     assert query(export, "SELECT syncType FROM CUPTI_ACTIVITY_KIND_SYNCHRONIZATION") == [(4,)]
     assert query(export, "SELECT DISTINCT textId, jsonText FROM NVTX_EVENTS") == [(None, None)]
     first = "SELECT min(start) FROM CUPTI_ACTIVITY_KIND_KERNEL"
-    [(origin,)], [(start,)] = query(export, "SELECT utcEpochNs FROM TARGET_INFO_SESSION_START_TIME"), query(export, first)
-    assert machine.cuprobe("nsys", "export", "--ts-normalize", "--ts-shift=-5", "-o", "alone.sqlite", report).returncode == 0
+    [(origin,)] = query(export, "SELECT utcEpochNs FROM TARGET_INFO_SESSION_START_TIME")
+    [(start,)] = query(export, first)
+    shifted = machine.cuprobe("nsys", "export", "--ts-normalize", "--ts-shift=-5", "-o", "alone.sqlite", report)
+    assert shifted.returncode == 0
     assert query(machine.folder / "alone.sqlite", first) == [(origin + start - 5,)]
     assert f"\n{origin + start - 5},1000," in stats(machine, "-r", "cuda_gpu_trace", "-f", "csv", "alone.sqlite")
 

@@ -68,8 +68,8 @@ def test_events_come_before_metrics(machine):
 
 def test_hardware_counters_give_nvprofs_metrics(machine):
     text = nvprof(machine, "-m", "dram_read_bytes", script="kernel scale k launch sync")
-    assert re.search(r'Invocations {31}Metric Name .*\nDevice "Fake GPU 0 \(0\)"\n    Kernel: k\n {10}1 +dram_read_bytes '
-                     r".* \d+\n", text) and "modelled" not in text
+    assert re.search(r'Invocations {31}Metric Name .*\nDevice "Fake GPU 0 \(0\)"\n    Kernel: k\n'
+                     r" {10}1 +dram_read_bytes .* \d+\n", text) and "modelled" not in text
 
 
 @pytest.mark.parametrize("kernels, flops", [("gem", ["192", "320"]), ("::gemm:2", ["320"]), ("^o", ["64"])])

@@ -57,7 +57,8 @@ def table(result):
 
 
 def values(report, *flags):
-    return {row["Metric Name"]: (row["Metric Value"] == "n/a" and "n/a" or float(row["Metric Value"]), row["Metric Unit"])
+    return {row["Metric Name"]: ("n/a" if row["Metric Value"] == "n/a" else float(row["Metric Value"]),
+                                 row["Metric Unit"])
             for row in table(peer("ncu", report, "--csv", "--print-units", "base", *flags))}
 
 
@@ -83,9 +84,11 @@ def test_opcodes_count_only_where_they_add_up(report):
 
 
 def test_patterns_and_bare_names(report):
-    assert list(values(report, "--metrics", r"regex:^dram__bytes_r,regex:^sm__ctas.*sum\.per_s,l1tex__t_sector_hit_rate")) == [
+    asked = r"regex:^dram__bytes_r,regex:^sm__ctas.*sum\.per_s,l1tex__t_sector_hit_rate"
+    assert list(values(report, "--metrics", asked)) == [
         *(f"dram__bytes_read.{part}" for part in ("avg", "max", "min", "sum")),
-        *(f"l1tex__t_sector_hit_rate.{part}" for part in ("max_rate", "pct", "ratio")), "sm__ctas_launched.sum.per_second"]
+        *(f"l1tex__t_sector_hit_rate.{part}" for part in ("max_rate", "pct", "ratio")),
+        "sm__ctas_launched.sum.per_second"]
 
 
 def test_an_import_has_just_the_named_columns_in_scaled_units(report):
@@ -134,16 +137,19 @@ def test_sections(report):
 
 def test_nvprofs_metrics(report):
     expected = {"achieved_occupancy": "0.250000", "sm_efficiency": "50.000000%", "ipc": "2.000000",
-                "warp_execution_efficiency": "75.000000%", "gld_efficiency": "25.000000%", "dram_utilization": "Mid (6)",
-                "dram_write_throughput": "1.396984GB/s", "dram_read_transactions": "75223500",
+                "warp_execution_efficiency": "75.000000%", "gld_efficiency": "25.000000%",
+                "dram_utilization": "Mid (6)", "dram_write_throughput": "1.396984GB/s",
+                "dram_read_transactions": "75223500",
                 "flop_sp_efficiency": "25.000000%", "stall_memory_dependency": "75.000000%", "stall_inst_fetch": "n/a"}
     rows = table(peer("nvprof", report, "--csv", "-m", ",".join(expected)))
     assert {row["Metric Name"]: row["Avg"] for row in rows} == expected
-    assert re.search(r"\n~ +1 +dram_read_bytes .*\n +1 +ipc ", peer("nvprof", report, "-m", "dram_read_bytes,ipc").stdout)
+    text = peer("nvprof", report, "-m", "dram_read_bytes,ipc").stdout
+    assert re.search(r"\n~ +1 +dram_read_bytes .*\n +1 +ipc ", text)
 
 
 def test_a_run_has_only_the_passes_that_its_metrics_need(machine):
-    script = machine.install_script("show", f'#!/bin/sh\necho "$CUPROBE_AGENT_COLLECT"\nexec {machine.program} launch sync')
+    script = machine.install_script(
+        "show", f'#!/bin/sh\necho "$CUPROBE_AGENT_COLLECT"\nexec {machine.program} launch sync')
     assert [machine.cuprobe("ncu", "--quiet", "-fo", "r", "--metrics", name, script).stdout.strip() for name in (
         "sm__sass_thread_inst_executed_op_ffma_pred_on.sum", "dram__bytes.sum", "smsp__issue_active.avg" + ACTIVE)] == [
             "work", "work,cache", "work,occupancy,instructions"]

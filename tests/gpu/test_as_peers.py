@@ -86,7 +86,8 @@ def test_the_forums_command_through_a_link(cuprobe, tmp_path, denied):
 
 
 ROOFLINE_FLOPS = {f"sm__sass_thread_inst_executed_op_{precision}{operation}_pred_on.sum": weight for precision in "dfh"
-                  for operation, weight in (("add", 1), ("mul", 1), ("fma", 2))} | {"sm__inst_executed_pipe_tensor.sum": 512}
+                  for operation, weight in (("add", 1), ("mul", 1), ("fma", 2))}
+ROOFLINE_FLOPS["sm__inst_executed_pipe_tensor.sum"] = 512
 ROOFLINE_BYTES = ["dram__bytes.sum", "lts__t_bytes.sum", "l1tex__t_bytes.sum"]
 CYCLES = ["sm__cycles_elapsed.avg", "sm__cycles_elapsed.avg.per_second"]
 
@@ -120,7 +121,8 @@ def test_a_script_that_reads_columns_by_place_needs_no_counters(cuprobe, compile
     pages = []
     for tool in [cuprobe, "ncu"], ["ncu"]:
         table(*tool, "--clock-control", "none", "--set", "full", "-fo", tmp_path / "full", compiled("kernels"))
-        pages.append(table(*tool, "-i", tmp_path / "full.ncu-rep", "--csv", "--page", "raw", "--metrics", ",".join(names)))
+        pages.append(table(*tool, "-i", tmp_path / "full.ncu-rep", "--csv", "--page", "raw",
+                           "--metrics", ",".join(names)))
     ours, theirs = ({name: sum(float(row[name]) for row in page[1:]) for name in names} for page in pages)
     print({name: round(ours[name] / theirs[name], 4) for name in names})
     assert list(pages[0][0].items()) == list(pages[1][0].items()) and ours == pytest.approx(theirs, rel=0.15)
