@@ -54,25 +54,41 @@ static bool parse_devices(struct rule *rule, struct error *error) {
     }
 }
 
-static bool has_digit_class(const char *expression) {
-    for (const char *at = expression; (at = strchr(at, '\\')) && at[1]; at += 2)
-        if (at[1] == 'd')
-            return true;
-    return false;
+/* Scripts for ncu write \d, which regcomp would take for a plain d. */
+static char *with_digits_spelled(const char *expression) {
+    char *text = malloc(strlen(expression) * strlen("[0-9]") + 1), *out = text;
+    if (!text)
+        return NULL;
+    int brackets = 0;
+    for (const char *at = expression; *at; at++) {
+        if (starts_with(at, "\\d")) {
+            out = stpcpy(out, brackets ? "0-9" : "[0-9]");
+            at++;
+            continue;
+        }
+        if (*at == '[' && (!brackets || at[1] == ':'))
+            brackets++;
+        else if (*at == ']' && brackets)
+            brackets--;
+        else if (*at == '\\' && at[1] && !brackets)
+            *out++ = *at++;
+        *out++ = *at;
+    }
+    *out = '\0';
+    return text;
 }
 
 bool expression_compile(regex_t *regex, const char *expression, bool is_whole,
                         struct error *error) {
-    /* regcomp would take it for a plain d. */
-    char cause[128] = "write [0-9] for \\d";
-    if (!has_digit_class(expression)) {
-        char *text = text_format(is_whole ? "^(%s)$" : "%s", expression);
-        int result = text ? regcomp(regex, text, REG_EXTENDED | REG_NOSUB) : REG_ESPACE;
-        free(text);
-        if (!result)
-            return true;
-        regerror(result, regex, cause, sizeof cause);
-    }
+    char *posix = with_digits_spelled(expression);
+    char *text = posix ? text_format(is_whole ? "^(%s)$" : "%s", posix) : NULL;
+    int result = text ? regcomp(regex, text, REG_EXTENDED | REG_NOSUB) : REG_ESPACE;
+    free(posix);
+    free(text);
+    if (!result)
+        return true;
+    char cause[128];
+    regerror(result, regex, cause, sizeof cause);
     return FAIL(error, "'%.200s' is not a POSIX regular expression: %s", expression, cause);
 }
 

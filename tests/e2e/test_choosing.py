@@ -34,6 +34,13 @@ def test_by_name(machine, flags, expected):
     assert counted(machine) == expected and machine.report.warnings == []
 
 
+@pytest.mark.parametrize("expression, expected", [
+    (r"^k\d+$", "x.."), (r"^k[[:upper:]\d]{2}$", "x.x"), (r"^k[^\d]", ".x."), (r"\[\d|k\\d|kd", ".x.")])
+def test_digits_as_scripts_for_ncu_write_them(machine, expression, expected):
+    machine.count("kernel add k12 launch kernel add kd launch kernel add k1X launch sync", "-k", "regex:" + expression)
+    assert counted(machine) == expected
+
+
 def test_skip_and_count_number_the_launches_that_match(machine):
     machine.count("repeat 4 { kernel add a launch kernel add b launch } sync", "-k", "b", "-s", "1", "-c", "2")
     assert counted(machine) == "...x.x.."
@@ -108,7 +115,6 @@ def test_a_match_in_one_process_is_enough(machine):
 
 @pytest.mark.parametrize("flags, message", [
     (["-k", "regex:(gemm"], "--kernel: '(gemm' is not a POSIX regular expression"),
-    (["--range", r"regex:step\d"], r"write [0-9] for \d"),
     (["--library", ""], "--library needs a name"),
     (["-k", "a\nlaunch-skip 1"], "--kernel cannot hold a line break"),
     (["-s", "-1"], "--launch-skip needs a whole number from 0, not '-1'"),
