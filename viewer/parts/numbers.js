@@ -44,6 +44,16 @@ export function firstWhere(low, high, holds) {
 }
 
 /**
+ * The same, and quicker in a long list when that position is near `low`.
+ * @type {typeof firstWhere}
+ */
+export function firstSoonWhere(low, high, holds) {
+    let reach = 1;
+    while (low + reach < high && !holds(low + reach)) reach *= 4;
+    return firstWhere(low, Math.min(low + reach, high), holds);
+}
+
+/**
  * The least of 1, 2, 5, 10, 20... that reaches `least`.
  * @param {number} least
  */

@@ -1,9 +1,8 @@
 // A strip that shows how busy a GPU was, moment by moment, and with what.
-import { data } from "viewer/data.js";
 import { paintBox } from "viewer/parts/canvas.js";
 import { along } from "viewer/parts/numbers.js";
 import { activityEvents } from "viewer/timeline/events.js";
-import { colourOf } from "viewer/timeline/kinds.js";
+import { kindColours } from "viewer/timeline/kinds.js";
 
 /**
  * Adds an event to the columns that it covers.
@@ -27,7 +26,7 @@ function cover(columns, from, to) {
 export function measureActivity(wanted, window, width, clock = (time) => time) {
     const shown = { from: clock(window.from), to: clock(window.to) };
     const { kind, start, time, lanes } = activityEvents();
-    const colours = data.timeline.kinds.map(colourOf);
+    const colours = kindColours();
     const layers = new Map([...new Set(colours)].sort().map((colour) => [colour, new Float64Array(width)]));
     const layerOf = colours.map((colour) => /** @type {Float64Array} */ (layers.get(colour)));
     for (const lane of lanes.filter(wanted)) {

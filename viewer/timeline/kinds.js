@@ -1,6 +1,7 @@
 // What events are called, and their colours.
 import { data, kernels, hasCounts } from "viewer/data.js";
 import { MARKS, markOf } from "viewer/parts/verdicts.js";
+import { once } from "viewer/timeline/events.js";
 
 /** Without counts there are no bounds, so the longest kernels get a colour each. */
 const RANKED_COLOURS = ["dram", "compute", "l1", "l2", "unknown"];
@@ -39,6 +40,9 @@ export function colourOf(kind) {
     if (kind.type === "idle" && data.report.idle[kind.row].cause === "cuprobe") return "pause";
     return kind.type === "call" && kind.name?.includes("Synchronize") ? "wait" : kind.type;
 }
+
+/** For each of the timeline's kinds. */
+export const kindColours = once(() => data.timeline.kinds.map(colourOf));
 
 /** @returns {[colour: string, meaning: string][]} for those that some kernel has */
 export function kernelColours() {

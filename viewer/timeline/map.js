@@ -35,25 +35,27 @@ export function followMap(map, navigator) {
 }
 
 /**
+ * The activity is painted once for each width and theme, so that a pan only moves the frame.
  * @param {HTMLCanvasElement} map
  * @param {Navigator} navigator
  */
 export function keepMapDrawn(map, navigator) {
     const isStream = (/** @type {Lane} */ { type }) => type === "stream";
-    let layers = new Map();
-    let measuredWidth = 0;
+    const picture = document.createElement("canvas");
+    let pictured = "";
     return keepDrawn(map, () => {
         const sheet = freshSheet(map);
         const { width, height } = sheet;
-        if (width !== measuredWidth) layers = measureActivity(isStream, navigator.whole, width);
-        measuredWidth = width;
-        paintPauses(sheet, clockWithoutPauses(isStream), navigator.whole, {
-            left: 0,
-            top: 0,
-            right: width,
-            bottom: height,
-        });
-        paintActivity(sheet, layers);
+        const wanted = `${map.width} ${sheet.colour("surface")}`;
+        if (pictured === wanted) {
+            sheet.pen.drawImage(picture, 0, 0, width, height);
+        } else {
+            const box = { left: 0, top: 0, right: width, bottom: height };
+            paintPauses(sheet, clockWithoutPauses(isStream), navigator.whole, box);
+            paintActivity(sheet, measureActivity(isStream, navigator.whole, width));
+            Object.assign(picture, { width: map.width, height: map.height }).getContext("2d")?.drawImage(map, 0, 0);
+            pictured = wanted;
+        }
         if (navigator.window.to - navigator.window.from > 0.999 * (navigator.whole.to - navigator.whole.from)) return;
         const left = width * along(navigator.whole, navigator.window.from);
         const right = Math.max(width * along(navigator.whole, navigator.window.to), left + 2);

@@ -1,11 +1,11 @@
 // Paints the lanes. The work grows with the pixels, not with the events.
 import { fitted, freshSheet, paintBox, paintText } from "viewer/parts/canvas.js";
 import { printable } from "viewer/parts/dom.js";
-import { along, clamp, firstWhere, multiples, roundStep } from "viewer/parts/numbers.js";
+import { along, clamp, firstSoonWhere, firstWhere, multiples, roundStep } from "viewer/parts/numbers.js";
 import { paintSeries } from "viewer/parts/series.js";
 import { exactTime, time as timeText } from "viewer/parts/units.js";
 import { allEvents, kindOf, spanOf } from "viewer/timeline/events.js";
-import { colourOf, nameOf } from "viewer/timeline/kinds.js";
+import { colourOf, kindColours, nameOf } from "viewer/timeline/kinds.js";
 import { clockOf, paintPauses } from "viewer/timeline/pauses.js";
 import { ROW_HEIGHT, firstReaching, placeOf } from "viewer/timeline/rows.js";
 
@@ -28,7 +28,7 @@ const MOST_LINKS = 200;
  * @property {Interval | null} measured
  */
 /** @typedef {import("viewer/parts/canvas.js").Sheet} Sheet */
-/** @typedef {Sheet & {scene: Scene, gutter: number, xOf: (time: number) => number}} Canvas */
+/** @typedef {Sheet & {scene: Scene, gutter: number, pixelNs: number, xOf: (time: number) => number}} Canvas */
 
 /**
  * The width of the lanes' titles.
@@ -95,12 +95,13 @@ function paintCrowd(canvas, row, first, y) {
     const { start, kind } = allEvents();
     const { matches } = canvas.scene;
     const x = Math.floor(canvas.xOf(start[row.events[first]]));
-    let end = firstWhere(first + 1, row.events.length, (i) => canvas.xOf(start[row.events[i]]) >= x + 1);
+    const nextPixel = canvas.scene.window.from + (x + 1 - canvas.gutter) * canvas.pixelNs;
+    let end = firstSoonWhere(first + 1, row.events.length, (i) => start[row.events[i]] >= nextPixel);
     if (end - 1 > first && isWide(canvas, row.events[end - 1])) end--;
-    const covered = canvas.xOf(row.covered[end - 1]) - canvas.xOf(row.covered[first - 1] ?? 0);
+    const covered = (row.covered[end - 1] - (row.covered[first - 1] ?? 0)) / canvas.pixelNs;
     const speaker = speakerOf(canvas.scene, row, first, end);
     canvas.pen.globalAlpha = matches ? (matches[kind[speaker]] ? 1 : FADED) : clamp(0.45 + 0.55 * covered, 0, 1);
-    paintBox(canvas, colourOf(kindOf(speaker)), x, y, clamp(covered, 1, LEAST_BOX), BOX_HEIGHT);
+    paintBox(canvas, kindColours()[kind[speaker]], x, y, clamp(covered, 1, LEAST_BOX), BOX_HEIGHT);
     return end;
 }
 
@@ -109,7 +110,7 @@ function paintCrowd(canvas, row, first, y) {
  * @param {number} event
  */
 function isWide(canvas, event) {
-    return canvas.xOf(allEvents().time[event]) - canvas.xOf(0) >= LEAST_BOX;
+    return allEvents().time[event] >= LEAST_BOX * canvas.pixelNs;
 }
 
 /**
@@ -246,7 +247,13 @@ export function paintTimeline(element, scene) {
     const gutter = gutterOf(sheet.width);
     const width = sheet.width - gutter;
     /** @type {Canvas} */
-    const canvas = { ...sheet, scene, gutter, xOf: (time) => gutter + width * along(scene.window, time) };
+    const canvas = {
+        ...sheet,
+        scene,
+        gutter,
+        pixelNs: (scene.window.to - scene.window.from) / width,
+        xOf: (time) => gutter + width * along(scene.window, time),
+    };
     const ticks = multiples(
         scene.window,
         roundStep(((scene.window.to - scene.window.from) * Math.min(90, width / 4)) / width),

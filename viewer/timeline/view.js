@@ -10,7 +10,7 @@ import { allEvents, eventsOf, extent, once } from "viewer/timeline/events.js";
 import { gapsCard, longestPieceOf } from "viewer/timeline/gaps.js";
 import { inViewCard } from "viewer/timeline/in_view.js";
 import { followLanes, timelineKeys } from "viewer/timeline/input.js";
-import { colourOf, kernelColours, nameOf } from "viewer/timeline/kinds.js";
+import { kernelColours, kindColours, nameOf } from "viewer/timeline/kinds.js";
 import { followMap, keepMapDrawn } from "viewer/timeline/map.js";
 import { Navigator } from "viewer/timeline/navigator.js";
 import { RULER_HEIGHT, paintTimeline } from "viewer/timeline/paint.js";
@@ -100,7 +100,7 @@ function hints() {
 }
 
 function legend() {
-    const used = new Set(data.timeline.kinds.map(colourOf));
+    const used = new Set(kindColours());
     return html(
         "div",
         "legend",
