@@ -221,6 +221,21 @@ def test_pip_installs_the_package_with_its_types(machine, tmp_path):
     assert list(tmp_path.glob("venv/lib/*/site-packages/cuprobe/py.typed"))
 
 
+def test_a_browser_shows_the_displayed_report_as_the_viewer(page, python):
+    frame, = python("""
+with cuprobe.profile() as report:
+    run("kernel add 'only<kernel>' launch")
+show(report._repr_html_())
+""")
+    page.path.write_text(f"<meta charset=utf-8>{frame}")
+    page.load()
+    page.browser.switch_to.frame(0)
+    page.click("Kernels")
+    shown = page.text("main")
+    page.browser.switch_to.default_content()
+    assert "only<kernel>" in shown
+
+
 @pytest.fixture
 def cell(machine):
     """Runs a cell in a real kernel. Returns its status, and what it displayed."""
