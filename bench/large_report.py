@@ -32,7 +32,7 @@ INSERT INTO texts SELECT 100 + i, 'step ' || (i / 100) FROM n WHERE i % 100 = 0;
 INSERT INTO launches (kernel_id, counts_id, process_id, device_id, call_ns, start_ns, time_ns, thread, stream,
                       correlation)
     SELECT kind, kind, 1, 1, ns + 200, ns + 5000, 3000 + i * 7919 % 997, thread, 7, i FROM n;
-INSERT INTO calls SELECT NULL, 1, 52, ns + 200, 3000, thread, i, 0, NULL FROM n;
+INSERT INTO calls SELECT NULL, 1, 52, ns + 200, 3000, thread, i, 0 FROM n;
 INSERT INTO ranges SELECT NULL, 1, kind, 51, ns + 100, 4000, 'push_pop', thread FROM n WHERE i < {operators};
 INSERT INTO ranges SELECT NULL, 1, 53, NULL, ns, 400000, 'push_pop', 1 FROM n WHERE i % 100 = 0;
 INSERT INTO ranges SELECT NULL, 1, 54, NULL, ns, 600000, 'push_pop', 1 FROM n WHERE i % 100 = 40;

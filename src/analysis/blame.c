@@ -110,7 +110,7 @@ static void blame_lateness(struct sweep *sweep, int64_t until) {
 
 static void lose_lead(struct sweep *sweep, ptrdiff_t row, int64_t ns) {
     if (ns >= LEAST_QUIET_NS || ns > sweep->lead.ns)
-        sweep->lead = (struct lost_lead){row, ns, QUEUE_DEPTH};
+        sweep->lead = (struct lost_lead){row, is_plausible_time(ns) ? ns : 0, QUEUE_DEPTH};
 }
 
 static void blame_call(struct sweep *sweep, const struct host_span *span, int64_t until) {

@@ -1,4 +1,4 @@
-/* The rules about lines of the program: what keeps the GPU waiting, and work that it could skip. */
+/* The rules about lines of the program: what keeps the GPU waiting, and operator_advice.h's. */
 #pragma once
 
 #include "analysis/advice_item.h"

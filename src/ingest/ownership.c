@@ -34,6 +34,11 @@ static bool is_framework(const char *package) {
                "tornado/", "traitlets/", "_pytest/", "pluggy/");
 }
 
+/* TorchInductor names its files by a hash, in a folder that the user may choose. */
+static bool is_generated(const char *name) {
+    return name[0] == 'c' && strspn(name, "abcdefghijklmnopqrstuvwxyz234567") >= 52;
+}
+
 enum frame_owner ownership_of_python(const char *path, bool has_user_caller) {
     const char *package = within_packages(path);
     if (package)
@@ -49,10 +54,11 @@ enum frame_owner ownership_of_python(const char *path, bool has_user_caller) {
     const char *name = basename(path);
     bool is_launcher = name - path >= 5 && starts_with(name - 5, "/bin/") && !strchr(name, '.');
     /* The last ones find PyTorch in a checkout of its own. */
-    return is_launcher || ANY(path, contains, "/lib/python3.", "/lib64/python3.", "/torchinductor_",
-                              "/torch_compile_cache/", "/cuprobe/_", "/sitecustomize.py",
-                              "/torch/nn/", "/torch/autograd/", "/torch/optim/", "/torch/utils/",
-                              "/torch/cuda/", "/torch/distributed/", "/torch/_")
+    return is_launcher || is_generated(name) ||
+                   ANY(path, contains, "/lib/python3.", "/lib64/python3.", "/torchinductor_",
+                       "/torch_compile_cache/", "/cuprobe/_", "/sitecustomize.py", "/torch/nn/",
+                       "/torch/autograd/", "/torch/optim/", "/torch/utils/", "/torch/cuda/",
+                       "/torch/distributed/", "/torch/_")
                ? OWNER_FRAMEWORK
                : OWNER_USER;
 }

@@ -42,7 +42,9 @@ static const struct {
     evidence_writer *write_evidence;
 } wordings[ADVICE_RULE_COUNT] = {
     [ADVICE_LAUNCH_BOUND] = {"launch_bound", "Launch-bound stretches",
-                             "Use a CUDA graph, or fuse or enlarge the kernels.", launch_bound},
+                             "Use a CUDA graph, or fuse or enlarge the kernels; in PyTorch, batch "
+                             "small operators, or try torch.compile(mode=\"reduce-overhead\").",
+                             launch_bound},
     [ADVICE_PAGEABLE] = {"pageable", "Copies of pageable memory",
                          "Pin the host buffers that are copied more than once: cudaMallocHost, or "
                          "pin_memory=True with non_blocking=True.",

@@ -29,8 +29,8 @@ static const struct {
                                 "streams and events."},
     [ADVICE_BLOCKING_COPY] = {"blocking_copy", "Blocking copies",
                               "around copies that held the host up",
-                              "Make the tensor on the GPU, or once outside the loop; or copy "
-                              "pinned memory with non_blocking=True.",
+                              "Make tensors on the GPU and keep them there, or copy once outside "
+                              "the loop; or copy pinned memory with non_blocking=True.",
                               "Keep the data on the GPU, or copy pinned memory with "
                               "cudaMemcpyAsync on a stream of its own."},
     [ADVICE_ALLOCATION] = {"allocation", "Allocation in a loop",
@@ -51,10 +51,11 @@ static const struct {
                             "copying strided tensors",
                             "Remove .contiguous() where the next operator takes strides, as most "
                             "do; or keep the tensor in the layout that it needs."},
-    [ADVICE_ATTENTION] = {"attention", "Attention in separate kernels",
-                          "a softmax between two matrix products, with the scores in memory",
-                          "Use F.scaled_dot_product_attention, which fuses them; for "
-                          "nn.MultiheadAttention, need_weights=False."},
+    [ADVICE_ATTENTION] =
+        {"attention", "Attention in separate kernels",
+         "a softmax between two matrix products, with the scores in memory",
+         "Use F.scaled_dot_product_attention, which fuses them: in nn.MultiheadAttention with "
+         "need_weights=False, and in transformers with attn_implementation=\"sdpa\"."},
     [ADVICE_ELEMENTWISE_CHAIN] = {"elementwise_chain", "A chain of elementwise kernels",
                                   "elementwise kernels that each read and write whole tensors",
                                   "Fuse them with torch.compile, or use a built-in operator or "
@@ -65,10 +66,11 @@ static const struct {
 static struct site_words inner_place(const struct idle_row *row) {
     struct site_words words = {""};
     const struct report_stack *stack = row->stack;
-    bool has_inner_site = stack && stack->site && site_key(stack->site) != site_key(row->site);
-    if (has_inner_site)
-        snprintf(words.text, sizeof words.text, ", most often at %.100s",
-                 site_label(stack->site).text);
+    const struct report_frame *inner = stack && stack->site != row->site ? stack->site
+                                       : stack                           ? stack->inner_site
+                                                                         : NULL;
+    if (inner && site_key(inner) != site_key(row->site))
+        snprintf(words.text, sizeof words.text, ", most often at %.100s", site_label(inner).text);
     else if (stack && stack->outer_operator)
         snprintf(words.text, sizeof words.text, ", in %.100s",
                  frame_label(stack->outer_operator).text);

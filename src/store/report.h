@@ -80,8 +80,9 @@ struct report_stack {
     const struct report_stack *caller;
     size_t depth;
     /* The rest are among its frames, or NULL. */
-    const struct report_frame *site;   /* the innermost of the user's, or else of a library's */
-    const struct report_frame *module; /* the innermost */
+    const struct report_frame *site;       /* the innermost of the user's, or else of a library's */
+    const struct report_frame *inner_site; /* the innermost of either */
+    const struct report_frame *module;     /* the innermost */
     const struct report_frame *backward;
     /* In a backward pass, the outer one is the node. */
     const struct report_frame *outer_operator, *inner_operator;

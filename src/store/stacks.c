@@ -37,9 +37,11 @@ static void take_in(struct report_stack *stack, const struct report_frame *frame
     stack->frame = frame;
     stack->depth++;
     bool is_code = frame->kind == FRAME_PYTHON || frame->kind == FRAME_NATIVE;
-    if (is_code && frame->owner != OWNER_FRAMEWORK &&
-        (!stack->site || frame->owner >= stack->site->owner))
-        stack->site = frame;
+    if (is_code && frame->owner != OWNER_FRAMEWORK) {
+        stack->inner_site = frame;
+        if (!stack->site || frame->owner >= stack->site->owner)
+            stack->site = frame;
+    }
     if (frame->kind == FRAME_MODULE)
         stack->module = frame;
     if (frame->kind == FRAME_BACKWARD)

@@ -19,11 +19,12 @@ class Program(Report):
         return text and self.once("texts", text=text)
 
     def stack(self, *frames):
-        """Each is a line of app.py, a framework's path, or an operator and its shapes."""
+        """Each is a line of app.py (or, below 0, of a library), a framework's path, or an operator and its shapes."""
         stack = None
         for frame in frames:
             if isinstance(frame, int):
-                row = {"kind": "python", "owner": "user", "path_id": self.text_id("/app.py"), "line": frame,
+                row = {"kind": "python", "owner": "library" if frame < 0 else "user", "line": abs(frame),
+                       "path_id": self.text_id("/library.py" if frame < 0 else "/app.py"),
                        "function_id": self.text_id("step")}
             elif isinstance(frame, str):
                 row = {"kind": "python", "owner": "framework", "path_id": self.text_id(frame), "line": 1}

@@ -160,6 +160,12 @@ def test_advice_on_a_lines_kernels(program, work, expected):
     assert program.advice() == expected
 
 
+def test_a_librarys_attention_is_weighed_by_its_own_lines(program):
+    for i, operator in enumerate(["aten::mul", "aten::matmul", "aten::softmax", "aten::matmul", "aten::gelu"], 1):
+        program.kernel(2 * i, 1000 * i, 1000 * (i + 1), 2, -i, (operator, "[[2, 9, 9]]"))
+    assert program.advice() == [("attention", 2, 1800)]
+
+
 def test_a_diff_compares_wall_time_causes_and_sites_that_have_moved(tmp_path):
     paths = tmp_path / "a", tmp_path / "b"
     for path, loading, shift, digits in zip(paths, (4000, 1000), (0, 1), "01"):

@@ -188,9 +188,11 @@ other.core.call()  # through a library
 def back():
     cupy.core.call()  # called back
 other.core.call(back)
+exec(compile("main(*LAUNCH)", "/cache/" + "c" * 52 + ".py", "exec"))  # generated
 main(*SYNC)
 """)
-    assert marks(machine, data(machine)["launches"]) == ["through a framework", "through a library", "called back"]
+    assert marks(machine, data(machine)["launches"]) == [
+        "through a framework", "through a library", "called back", "generated"]
     assert sorted(view(machine, "--format", "folded").splitlines())[0] == (
         "<module> (main.py:11);call (core.py:3);back (main.py:10);call (core.py:3);k 2000")
 
