@@ -41,10 +41,12 @@ static void keep_longest(struct idle *idle) {
 }
 
 static bool add_gap(struct idle *idle, struct idle_gap gap) {
-    struct idle_gap *last = idle->gaps.count ? &idle->gaps.items[idle->gaps.count - 1] : NULL;
-    if (last && last->row == gap.row && last->start_ns + last->time_ns == gap.start_ns) {
-        last->time_ns += gap.time_ns;
-        return true;
+    if (idle->gaps.count) {
+        struct idle_gap *last = &idle->gaps.items[idle->gaps.count - 1];
+        if (last->row == gap.row && last->start_ns + last->time_ns == gap.start_ns) {
+            last->time_ns += gap.time_ns;
+            return true;
+        }
     }
     if (idle->gaps.count >= (size_t)4 * IDLE_MOST_GAPS)
         keep_longest(idle);

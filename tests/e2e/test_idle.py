@@ -104,7 +104,8 @@ def test_the_causes_add_up_however_events_overlap(program, seed):
         start = choose.randrange(40000)
         end, line, thread = start + choose.choice([0, 3, 80, 900]), choose.randrange(5), choose.choice([77, 78, None])
         choose.choice([
-            lambda: program.kernel(start + choose.randrange(-400, 20), start, end + 1, line, name=f"k{line}", thread=thread),
+            lambda: program.kernel(start + choose.randrange(-400, 20), start, end + 1, line, name=f"k{line}",
+                                   thread=thread),
             lambda: program.copy(start - 9, start, end + 1, "device_to_host", 4 << line * 4, line),
             lambda: program.call(choose.choice(["cudaMalloc", "cudaMemcpy", "cuCtxSynchronize"]), start, end, line),
             lambda: program.sample(start, end, line),

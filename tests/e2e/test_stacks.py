@@ -95,7 +95,8 @@ def work():
         recurse(100)
 work()
 for name in ("caf\\xe9.py", "\\u6a21\\u578b.py", "\\U0001f600.py", "raw\\udcff.py", "x"):
-    exec(compile("\\n" * 700 + "def \\u03c0():\\n" + " a = 1\\n" * 300 + "\\n" * 300 + " launch()\\n\\u03c0()", name, "exec"))
+    text = "\\n" * 700 + "def \\u03c0():\\n" + " a = 1\\n" * 300 + "\\n" * 300 + " launch()\\n\\u03c0()"
+    exec(compile(text, name, "exec"))
 for cell in range(40):  # each takes the last one's memory
     exec(compile("launch()", "/tmp/ipykernel_1/%d.py" % (1000 + cell), "exec"))
 def in_thread():
@@ -146,7 +147,8 @@ for _ in range(4):
     [thread.start() for thread in threads], [thread.join() for thread in threads]
 print("done")
 """)
-    assert result.stdout == "done\n" and any(stack[-1]["function"] != "<module>" for stack in stacks(machine, "host_samples"))
+    assert result.stdout == "done\n"
+    assert any(stack[-1]["function"] != "<module>" for stack in stacks(machine, "host_samples"))
 
 
 def test_an_unknown_python_gets_a_message(machine):
@@ -215,7 +217,8 @@ from torch.autograd.profiler import record_function
 from torch.autograd.graph import _engine_run_backward
 from torch.utils.data.dataloader import batch
 def node(name, number):
-    return f"push 'autograd::engine::evaluate_function: {name}, op_id = 5' push '{name}{number}, op_id = 6' launch pop pop "
+    return (f"push 'autograd::engine::evaluate_function: {name}, op_id = 5' "
+            f"push '{name}{number}, op_id = 6' launch pop pop ")
 """
 
 
@@ -310,7 +313,8 @@ def run_native(machine, *flags):
     return stacks(machine)
 
 
-@pytest.mark.parametrize("flags", [["-g", "-O0"], ["-g", "-O2", "-fomit-frame-pointer"], ["-gdwarf-4", "-gz", "-no-pie"]])
+@pytest.mark.parametrize("flags", [
+    ["-g", "-O0"], ["-g", "-O2", "-fomit-frame-pointer"], ["-gdwarf-4", "-gz", "-no-pie"]])
 def test_native_frames_have_their_functions_and_lines(machine, flags):
     assert [[(frame["function"], frame["line"]) for frame in stack
              if frame["path"] == str(machine.folder / "app.cc") and frame["owner"] == "user"]
@@ -327,14 +331,16 @@ def test_without_debug_information_frames_have_their_symbols(machine):
 @pytest.mark.parametrize("flags, env", [(["--no-api"], {}), ([], {"CUPROBE_NO_STACKS": "1"})])
 def test_stacks_can_be_left_out(machine, flags, env):
     machine.trace("kernel add k launch upload 64 sync", *flags, env=env)
-    assert machine.report.rows("SELECT * FROM stacks") == [] and "No call site is known" in view(machine, "--by", "site")
+    assert machine.report.rows("SELECT * FROM stacks") == []
+    assert "No call site is known" in view(machine, "--by", "site")
 
 
-@pytest.mark.parametrize("flag, in_report, shown", [("--source", True, True), ("-f", False, True),
-                                                     ("--no-source", False, False)])
+@pytest.mark.parametrize("flag, in_report, shown", [
+    ("--source", True, True), ("-f", False, True), ("--no-source", False, False)])
 def test_a_lines_text_is_in_a_report_only_if_asked_for(machine, flag, in_report, shown):
     trace(machine, "main(*LAUNCH)  # secret\nmain(*SYNC)", command=("trace", flag))
-    assert (b"secret" in machine.report.path.read_bytes()) == ("secret" in view(machine, "--format", "json")) == in_report
+    assert (b"secret" in machine.report.path.read_bytes()) == in_report
+    assert ("secret" in view(machine, "--format", "json")) == in_report
     assert ("secret" in view(machine, "--by", "site", "--format", "csv")) == shown
 
 

@@ -11,7 +11,8 @@ WORKLOADS = Path(__file__).parents[2] / "bench/workloads"
 
 def marked(name, mark):
     path = WORKLOADS / name
-    number, = [i for i, line in enumerate(path.read_text().splitlines(), 1) if line.endswith((f"# {mark}", f"// {mark}"))]
+    number, = [i for i, line in enumerate(path.read_text().splitlines(), 1)
+               if line.endswith((f"# {mark}", f"// {mark}"))]
     return f"{path}:{number}"
 
 
