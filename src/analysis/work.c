@@ -51,6 +51,18 @@ static void add_to_sum(struct work_sum *sum, const struct batch *batch, enum cer
     sum->timed_ns += batch->time_ns;
 }
 
+/* Probes can only lengthen a launch, so it has at most the cycles that its own time holds. */
+static struct counts fitted_to_time(const struct batch *batch) {
+    static const enum metric_id stretched[] = {METRIC_ACTIVE_CYCLES, METRIC_SM_CYCLES,
+                                               METRIC_ELAPSED_CYCLES, METRIC_ELAPSED_NS};
+    struct counts counts = *batch->counts;
+    double copy_ns = (double)counts.value[METRIC_ELAPSED_NS] * batch->timed;
+    for (size_t i = 0; batch->time_ns > 0 && batch->time_ns < copy_ns && i < COUNT_OF(stretched);
+         i++)
+        counts.value[stretched[i]] *= batch->time_ns / copy_ns;
+    return counts;
+}
+
 void work_add(struct work *work, const struct batch *batch) {
     struct batch *times = batch->counts ? &work->with_counts : &work->without_counts;
     times->timed += batch->timed;
@@ -62,13 +74,14 @@ void work_add(struct work *work, const struct batch *batch) {
     work->counted += batch->launches;
     work->varying += batch->varying;
     work->gaps |= batch->counts->gaps;
+    struct counts counts = fitted_to_time(batch);
     long double values[METRIC_COUNT] = {0};
     enum certainty certainties[METRIC_COUNT] = {0};
     for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++) {
         const struct metric_definition *definition = &metric_table[metric];
         enum metric_id dividend = definition->dividend, divisor = definition->divisor;
         if (metric_is_total(metric)) {
-            certainties[metric] = counts_evaluate(batch->counts, metric, &values[metric]);
+            certainties[metric] = counts_evaluate(&counts, metric, &values[metric]);
             add_to_sum(&work->of[metric], batch, certainties[metric], values[metric], 0);
         } else if (definition->form == FORM_RATIO) {
             add_to_sum(&work->of[metric], batch, MAX(certainties[dividend], certainties[divisor]),

@@ -56,12 +56,16 @@ bool admission_decide(admission *models, struct target *target, const struct dev
     if (!admission_test(models, target, list, false, error))
         return false;
     char archs[MAX_DEVICES * 16] = "", *end = archs;
+    unsigned failed_passes = 0;
     VEC_EACH (model, models) {
         if (is_trusted(models, arch_of(&model->device)))
             end += snprintf(end, 16, TRUSTED_ARCH_FORMAT, arch_of(&model->device) % 10000);
-        if (model->test.state != SELF_TEST_PASSED && model->test.state != SELF_TEST_SKIPPED)
+        failed_passes |= model->test.failed_passes;
+        if (model->test.failed_passes ||
+            (model->test.state != SELF_TEST_PASSED && model->test.state != SELF_TEST_SKIPPED))
             say("%s", self_test_describe(&model->test, &model->device).message);
     }
+    self_test_name_passes(failed_passes, target->failed_passes, sizeof target->failed_passes);
     target->trusted_archs = strdup(archs);
     return target->trusted_archs || FAIL_NO_MEMORY(error);
 }
@@ -85,7 +89,7 @@ void admission_record(const admission *models, struct recording *recording) {
             continue;
         store_set_check(recording->store, used->row, model->test.checked_on_hardware,
                         self_test_word(&model->test));
-        if (!self_test_allows_counting(&model->test))
+        if (!self_test_allows_counting(&model->test) || model->test.failed_passes)
             recording_warn(recording, "%s",
                            self_test_describe(&model->test, &used->device).message);
     }

@@ -106,8 +106,14 @@ static bool sum_up_one_run(struct profiling *profiling) {
 /* `streams` is open only if there is to be a later run. */
 static void run_all(struct profiling *profiling, const struct counters *counters,
                     struct replay_streams *streams, bool wants_roofs) {
-    if (wants_roofs && window_may_end_early(&profiling->target.window))
+    const char *passes = profiling->target.passes;
+    /* The model of the caches needs L2's size. Of several GPUs, the program may use only one. */
+    bool models_caches = profiling->devices.count == 1 &&
+                         profiling->recording.counting != COUNTING_IN_TWO_RUNS &&
+                         (!passes || strstr(passes, metric_pass_names[METRIC_PASS_CACHE]));
+    if (wants_roofs && (models_caches || window_may_end_early(&profiling->target.window)))
         roofs_fill_cache(&profiling->devices);
+    roofs_inform(&profiling->target, &profiling->devices);
     if (!profiling_time(profiling))
         return;
     counters_read(counters, profiling, streams);

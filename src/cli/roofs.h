@@ -9,3 +9,6 @@ void roofs_add_to(struct recording *recording, bool may_measure);
 
 /* Before a program that will still be running when its report is written. */
 void roofs_fill_cache(const struct device_list *list);
+
+/* Tells the target's agent the usable size of L2, of each GPU whose roofs are in the cache. */
+void roofs_inform(struct target *target, const struct device_list *list);

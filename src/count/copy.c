@@ -26,7 +26,7 @@ static uint8_t *apply(const struct copy_request *request, const struct cubin_pat
 uint8_t *copy_build(const struct copy_request *request, size_t *size, struct error *error) {
     struct rewritten_code rewrite;
     uint8_t *file = NULL;
-    if (trampolines_write(request->plan, &request->memory, request->mode, &rewrite, error)) {
+    if (rewrite_kernel_code(request->plan, &request->memory, request->mode, &rewrite, error)) {
         struct cubin_patch patch = {
             .code = (const uint8_t *)rewrite.code,
             .code_size = rewrite.count * SASS_WORD_BYTES,
@@ -56,7 +56,7 @@ static void set_unique(struct counts *counts, enum metric_id unique, enum metric
 uint64_t *copy_totals(const struct probe_plan *plan, const struct copy_result *result,
                       uint64_t threads, struct error *error) {
     uint64_t started = result->cells[ENTRY_SLOT];
-    if (started == threads)
+    if (started == threads || plan->pass->id == METRIC_PASS_OCCUPANCY)
         return tally_solve(plan, result->cells, error);
     if (started)
         error_format(error, "its counting copy ran %" PRIu64 " threads, not %" PRIu64, started,

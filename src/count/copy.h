@@ -3,7 +3,7 @@
 
 #include "elf/kernel.h"
 #include "metrics/counts.h"
-#include "probes/trampolines.h"
+#include "probes/rewriter.h"
 
 struct copy_request {
     const struct cubin *cubin;
@@ -25,11 +25,12 @@ struct mark_totals {
 /* What a copy's run leaves. */
 struct copy_result {
     struct mark_totals inside, outside;
-    uint64_t lost_transfers; /* that did not fit into the log */
-    uint64_t cells[];        /* the plan's slots */
+    uint64_t lost_transfers;         /* that did not fit into the log */
+    uint64_t clock_cycles, clock_ns; /* of one span, just after the occupancy pass */
+    uint64_t cells[];                /* the plan's slots */
 };
 
-/* As tally_solve, but it fails unless exactly `threads` ran the copy. */
+/* As tally_solve, but it fails unless exactly `threads` ran a copy that counts them. */
 uint64_t *copy_totals(const struct probe_plan *plan, const struct copy_result *result,
                       uint64_t threads, struct error *error);
 

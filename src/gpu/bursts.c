@@ -1,11 +1,16 @@
 #include "gpu/bursts.h"
 
+#include "base/debug.h"
+
 #include <stdio.h>
 
 #define BURST_SECONDS 1e-3
+#define LEAST_MISS_COST 1.2 /* against a hit; with less, no edge can be seen */
 
 enum {
     BURSTS = 12,
+    REREAD_L2_MULTIPLE = 16,
+    HALVINGS = 7,
     MAX_GROWTH = 16, /* of one burst over the one before */
     MAX_ITERATIONS = 1 << 20,
     LEAST_L2_MULTIPLE = 16, /* of data that may be called DRAM's */
@@ -95,6 +100,41 @@ bool bursts_of_kernel(const struct rig *rig, const struct variant *variant, cu_f
             launch.iterations = next_iterations(launch.iterations, timing.seconds);
     }
     return true;
+}
+
+/* With one block for each SM, the time follows the latency, which differs more than the rate. */
+static double seconds_to_reread(const struct rig *rig, const struct variant *variant,
+                                cu_function function, size_t bytes) {
+    size_t tile_bytes = (size_t)variant->loads * VARIANT_THREADS * 16;
+    /* An odd number of tiles keeps a block from meeting only its own again. */
+    struct launch launch = {function, rig->device.sm_count, bytes / tile_bytes | 1};
+    launch.iterations =
+        REREAD_L2_MULTIPLE * (rig->device.l2_bytes / tile_bytes) / launch.blocks + 1;
+    struct timing timing = {0};
+    struct error ignored;
+    for (int i = 0; i < 2; i++)
+        if (!rig_time(rig, enqueue_kernel, &launch, &timing, &ignored))
+            return 0;
+    debug("%zu KiB are read again in %.0f us", bytes >> 10, timing.seconds * 1e6);
+    return timing.seconds;
+}
+
+uint64_t bursts_find_usable_l2(const struct rig *rig, const struct variant *variant,
+                               cu_function function) {
+    size_t fits = rig->device.l2_bytes / 8, spills = (size_t)rig->device.l2_bytes * 2;
+    struct error ignored;
+    if (!outgrows_l2(rig, &ignored))
+        return 0;
+    double hit = seconds_to_reread(rig, variant, function, fits),
+           miss = seconds_to_reread(rig, variant, function, 2 * spills);
+    if (!hit || miss < LEAST_MISS_COST * hit)
+        return 0;
+    for (int i = 0; i < HALVINGS; i++) {
+        size_t middle = (fits + spills) / 2;
+        *(seconds_to_reread(rig, variant, function, middle) < (hit + miss) / 2 ? &fits : &spills) =
+            middle;
+    }
+    return fits < rig->device.l2_bytes ? fits : rig->device.l2_bytes;
 }
 
 static bool enqueue_copy(const struct rig *rig, void *job, struct error *error) {

@@ -7,4 +7,8 @@
 /* Each gives the best burst's rate, clock and method. */
 bool bursts_of_kernel(const struct rig *rig, const struct variant *variant, cu_function function,
                       struct roof *best, struct error *error);
+/* With a variant that reads L2: the working set at which half of its reads go to DRAM, or 0. */
+uint64_t bursts_find_usable_l2(const struct rig *rig, const struct variant *variant,
+                               cu_function function);
+
 bool bursts_of_driver_copy(const struct rig *rig, struct roof *best, struct error *error);

@@ -9,6 +9,7 @@
 extern const char self_test_ptx[], self_test_sm80_ptx[];
 
 #define THREADS ((uint64_t)KNOWN_BLOCKS * KNOWN_BLOCK_THREADS)
+#define WARPS (THREADS / 32)
 enum {
     OUT = 49152 / 4
 };
@@ -45,6 +46,12 @@ static void scattered(union known_word *data, uint32_t i) {
     data[OUT + 1024 + i].bits += sum;
     if (i % 2)
         data[OUT + i].bits = sum;
+}
+
+static void conflicting(union known_word *data, uint32_t i) {
+    uint32_t thread = i % KNOWN_BLOCK_THREADS, first = i - thread;
+    data[OUT + i].bits =
+        initial(first + (thread ^ 1)).bits + initial(first).bits + initial(first + 1).bits;
 }
 
 static uint32_t generic_load(uint32_t i) {
@@ -84,7 +91,8 @@ static void tensor_mixed(union known_word *data, uint32_t i) {
 
 const struct known_answer known_answers[] = {
     {"add_one", self_test_ptx, 50, add_one,
-     .counts = {[METRIC_FADD] = THREADS, COALESCED(READ, 4), COALESCED(WRITE, 4)}},
+     .counts = {[METRIC_FADD] = THREADS, COALESCED(READ, 4), COALESCED(WRITE, 4),
+                [METRIC_GLOBAL_WAVEFRONTS] = 2 * WARPS, [METRIC_L2_READ] = 4 * THREADS}},
     {"precisions", self_test_ptx, 61, precisions,
      .counts = {[METRIC_FADD] = THREADS, [METRIC_FMUL] = THREADS, [METRIC_FFMA] = 2 * THREADS,
                 [METRIC_DADD] = THREADS, [METRIC_DMUL] = THREADS, [METRIC_DFMA] = THREADS,
@@ -99,7 +107,12 @@ const struct known_answer known_answers[] = {
     {"scattered", self_test_ptx, 50, scattered,
      .counts = {BYTES(READ, (4 + 4 + 4) * THREADS + THREADS / 4, (32 + 4 + 8 + 4) * THREADS,
                       (32 + 0 + 8 + 4) * THREADS),
-                BYTES(WRITE, (4 + 2) * THREADS, (4 + 4) * THREADS, (4 + 4) * THREADS)}},
+                BYTES(WRITE, (4 + 2) * THREADS, (4 + 4) * THREADS, (4 + 4) * THREADS),
+                [METRIC_GLOBAL_WAVEFRONTS] = (16 + 2 + 8 + 1 + 1) * WARPS, [METRIC_ATOMIC_TURNS] = WARPS}},
+    /* A store to every other word, a load of two words, and one of four that all lanes share. */
+    {"conflicting", self_test_ptx, 50, conflicting,
+     .counts = {COALESCED(READ, 4), COALESCED(WRITE, 4),
+                [METRIC_SHARED_WAVEFRONTS] = (2 + 2 + 2) * WARPS, [METRIC_SHARED_IDEAL] = (1 + 2 + 2) * WARPS}},
     {"cooperating", self_test_ptx, 50, cooperating,
      .counts = {BYTES(READ, (4 + 2) * THREADS, (4 + 4) * THREADS, (4 + 4) * THREADS),
                 COALESCED(WRITE, 4)},

@@ -82,6 +82,8 @@ static bool run_contenders(const struct rig *rig, const cu_function *functions, 
             offer(roofs, variants[i].roof, &roof);
         else if (!survives(rig, variants[i].roof, variants[i].method, error))
             return false;
+        if (variants[i].reach == REACH_EIGHTH_OF_L2)
+            roofs->usable_l2_bytes = bursts_find_usable_l2(rig, &variants[i], functions[i]);
     }
     for (int kind = 0; kind < ROOF_COUNT; kind++)
         if (roofs->roof[kind].per_second > 0)

@@ -33,7 +33,8 @@ static char *path_of(uint64_t key) {
 static struct entry format_entry(uint64_t key, const struct roofs *roofs) {
     struct entry entry;
     char *next = entry.text, *end = next + sizeof entry.text;
-    next += snprintf(next, end - next, "measured_at %" PRId64 "\n", roofs->measured_at);
+    next += snprintf(next, end - next, "measured_at %" PRId64 " usable_l2 %" PRIu64 "\n",
+                     roofs->measured_at, roofs->usable_l2_bytes);
     for (int i = 0; i < ROOF_COUNT; i++) {
         const struct roof *roof = &roofs->roof[i];
         next += snprintf(next, end - next, "%s %.17g %" PRIu32 " %s\n", roof_names[i],
@@ -46,7 +47,8 @@ static struct entry format_entry(uint64_t key, const struct roofs *roofs) {
 
 /* Lenient: the caller formats the result again and compares. */
 static void parse_entry(const char *text, struct roofs *roofs) {
-    sscanf(text, "measured_at %" SCNd64, &roofs->measured_at);
+    sscanf(text, "measured_at %" SCNd64 " usable_l2 %" SCNu64, &roofs->measured_at,
+           &roofs->usable_l2_bytes);
     for (int i = 0; i < ROOF_COUNT && (text = strchr(text, '\n')); i++) {
         struct roof *roof = &roofs->roof[i];
         _Static_assert(sizeof roof->method == 44, "the width below");

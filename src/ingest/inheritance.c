@@ -2,6 +2,8 @@
 
 #include "count/likeness.h"
 
+#include <string.h>
+
 enum {
     MAX_DONORS = 256
 };
@@ -43,6 +45,7 @@ bool inheritance_add_sample(struct inheritance *inheritance, const struct spool_
     struct bequest *bequest = bequest_of(inheritance, record->launch);
     if (sample)
         bequest->samples[record->pass] = sample;
+    bequest->is_diagnosed |= record->pass != METRIC_PASS_WORK && !record->refusal;
     if (record->pass == METRIC_PASS_WORK) {
         bequest->refusal = refusal;
         bequest->work_hash = work_hash(&record->counts);
@@ -59,6 +62,21 @@ bool inheritance_add_merge(struct inheritance *inheritance, const struct spool_m
 bool inheritance_has_failed(const struct inheritance *inheritance, uint32_t launch) {
     const struct bequest *bequest = bequest_of(inheritance, launch);
     return bequest && bequest->refusal;
+}
+
+/* A launch for whose diagnosis there was no time takes that of one that did the same work. */
+static void lend_diagnoses(struct inheritance *inheritance) {
+    struct map lenders = {0};
+    VEC_EACH (bequest, &inheritance->bequests) {
+        const uint64_t *lender = map_find(&lenders, bequest->samples[METRIC_PASS_WORK]);
+        if (bequest->is_diagnosed)
+            map_put(&lenders, bequest->samples[METRIC_PASS_WORK],
+                    bequest - inheritance->bequests.items);
+        else if (lender)
+            memcpy(bequest->samples, inheritance->bequests.items[*lender].samples,
+                   sizeof bequest->samples);
+    }
+    map_free(&lenders);
 }
 
 static void store_set(struct bequest *bequest, struct store_writer *store) {
@@ -176,6 +194,7 @@ static void settle_class(const struct inheritance *inheritance, const struct kin
 
 void inheritance_settle(struct inheritance *inheritance, struct store_writer *store) {
     struct kin family, class;
+    lend_diagnoses(inheritance);
     VEC_EACH (bequest, &inheritance->bequests)
         store_set(bequest, store);
     VEC_EACH (heir, &inheritance->heirs) {

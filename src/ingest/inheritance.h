@@ -22,6 +22,7 @@ struct bequest {
     store_id set, refusal; /* one of the two, in the end */
     uint64_t work_hash, total_work;
     uint32_t proves_from;
+    bool is_diagnosed; /* a pass after the first gave values */
 };
 
 /* One for each process. Zeroed, it is empty. */

@@ -18,6 +18,16 @@ struct counts counts_of_pass(enum metric_pass pass) {
     return counts;
 }
 
+void counts_take_pass(struct counts *counts, const struct counts *from, enum metric_pass pass) {
+    counts->gaps |= from->gaps;
+    for (enum metric_id metric = 0; metric_is_stored(metric); metric++) {
+        if (metric_table[metric].pass != pass)
+            continue;
+        counts->value[metric] = from->value[metric];
+        counts->certainty[metric] = from->certainty[metric];
+    }
+}
+
 void counts_doubt(struct counts *counts, enum metric_id metric, enum certainty certainty) {
     if (certainty > counts->certainty[metric])
         counts->certainty[metric] = certainty;

@@ -34,6 +34,9 @@ struct counts counts_unknown(void);
 /* The metrics of `pass` are exactly 0, and all others are unknown. */
 struct counts counts_of_pass(enum metric_pass pass);
 
+/* Copies the metrics of one pass, and adds its gaps. */
+void counts_take_pass(struct counts *counts, const struct counts *from, enum metric_pass pass);
+
 /* Makes a value less certain, never more. An unknown value becomes 0. */
 void counts_doubt(struct counts *counts, enum metric_id metric, enum certainty certainty);
 

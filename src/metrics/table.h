@@ -25,8 +25,8 @@ enum {
 /* One run of a launch that gives some of its metrics. */
 enum metric_pass {
     METRIC_PASS_WORK,
-    METRIC_PASS_OCCUPANCY, /* comes with the next three, whose shares are of its cycles */
     METRIC_PASS_INSTRUCTIONS,
+    METRIC_PASS_OCCUPANCY, /* these two come with the next two, whose shares are of their cycles */
     METRIC_PASS_BANKS,
     METRIC_PASS_CLOCK,
     METRIC_PASS_CACHE,

@@ -80,7 +80,45 @@ struct bulk_log {
     _Alignas(CACHE_LINE_BYTES) uint32_t count;
 };
 
+/* The occupancy pass has these slots for each seat: a place for one warp on one SM. */
+enum seat_slot {
+    SEAT_LAST_EXIT,
+    SEAT_FIRST_ENTRY, /* inverted, so that the largest wins here too */
+    SEAT_WARP_CYCLES,
+    SEAT_SLOT_COUNT = SECTOR_BYTES / sizeof(uint64_t),
+};
+
+enum {
+    MAX_SMS = 256,
+    MAX_SEATS = 64, /* of an SM */
+    LINE_SHIFT = 7,
+    MAX_TOUCHES = 1 << 19,
+    TOUCH_BY_TRANSFER = 7, /* as a `size` */
+};
+#define LINE_HASH_FACTOR 0x9e3779b1u /* the golden ratio, which spreads neighbours evenly */
+
+enum touch_kind {
+    TOUCH_LOAD,
+    TOUCH_LOAD_PAST_L1,
+    TOUCH_STORE,
+    TOUCH_ATOMIC,
+};
+
+/* One request's use of one sector. A transfer has its place in time in `sm` and `lanes`. */
+__extension__ struct touch {
+    uint64_t kind : 2, size : 3; /* the logarithm of each lane's bytes */
+    uint64_t sector : 44, sm : 8, lanes : 7;
+};
+
+/* The cache pass logs the lines whose hash is below their SM's limit. Transfers take the last. */
+struct touch_log {
+    uint32_t limits[MAX_SMS];
+    _Alignas(CACHE_LINE_BYTES) uint32_t count; /* it may pass MAX_TOUCHES */
+    _Alignas(CACHE_LINE_BYTES) struct touch touches[MAX_TOUCHES];
+};
+
 /* GPU addresses. */
 struct probe_memory {
-    uint64_t slots, root, log;
+    uint64_t slots, root, log, touches;
+    uint64_t tick_period; /* of the clock pass: cycles, a power of two */
 };

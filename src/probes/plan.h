@@ -2,6 +2,7 @@
 #pragma once
 
 #include "probes/layout.h"
+#include "sass/scratch.h"
 #include "sass/study.h"
 
 enum {
@@ -12,7 +13,8 @@ struct probe {
     uint32_t site; /* the instruction that it precedes */
     uint32_t slot; /* the first of those that it adds to */
     uint8_t guard;
-    uint8_t kind; /* the pass's own number; at one site, lower ones run first */
+    uint8_t kind;    /* the pass's own number; at one site, lower ones run first */
+    uint16_t detail; /* the pass's own too */
 };
 
 enum term_kind {
@@ -33,23 +35,36 @@ struct probe_plan {
     VEC(struct probe) probes; /* by site; the entry probe is implied */
     VEC(struct term) terms;   /* by site */
     uint32_t slot_count;
+    bool out_of_memory;
 };
 
 struct prober;
+struct rewriter;
 
 /* One rewritten copy of a kernel, and the metrics that its run gives. */
 struct pass {
     enum metric_pass id;
     /* Adds probes, terms and slots in any order. The error says why the kernel is refused. */
     bool (*plan)(struct probe_plan *plan, struct error *error);
-    /* `instruction` is the one at the probe's site. */
+    /* Puts the probes into the code: by trampolines_write, by inlay_write or in its own way. */
+    bool (*write)(struct rewriter *rewriter, struct error *error);
+    /* For those two. `instruction` is the one at the probe's site. */
     void (*emit)(struct prober *prober, const struct probe *probe,
                  const struct sass_instruction *instruction);
     /* Works out the totals of the slots that have no probe. May be NULL. */
     bool (*solve)(const struct probe_plan *plan, uint64_t *totals, struct error *error);
+    /* Its probes borrow registers in both modes, so it tries BORROWED_REGISTERS first. */
+    bool always_borrows;
 };
 
 /* Clear `plan` afterwards, whatever the result. `study` must outlive it. */
 bool probe_plan_make(const struct pass *pass, const struct sass_study *study,
                      struct probe_plan *plan, struct error *error);
 void probe_plan_clear(struct probe_plan *plan);
+
+/* For passes. This gives the probe `slots` new slots, and returns the first. */
+uint32_t plan_add_probe(struct probe_plan *plan, struct probe probe, unsigned slots);
+void plan_add_term(struct probe_plan *plan, struct term term);
+/* A term of TERM_VALUE, unless it would add nothing. */
+void plan_add_value(struct probe_plan *plan, uint32_t site, uint32_t slot, enum metric_id metric,
+                    uint32_t amount);

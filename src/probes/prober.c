@@ -1,7 +1,5 @@
 #include "probes/prober.h"
 
-#define FORMS (&prober->out->arch->forms)
-
 void emit_test(struct prober *prober, uint8_t predicate, uint8_t also, uint8_t number,
                enum test test, uint32_t value) {
     emit_compare(prober->out, FORMS->compare_immediate, predicate, also, number, test, value);
@@ -13,6 +11,12 @@ void emit_element(struct prober *prober, uint64_t base, uint8_t index, uint32_t 
     emit_multiply_add(prober->out, FORMS->multiply_add_wide, b, index, size, b);
 }
 
+void emit_row(struct prober *prober, uint32_t slot) {
+    uint8_t row = prober->scratch.a + 1;
+    emit_immediate(prober->out, FORMS->and_immediate, row, row, prober->rows.count - 1);
+    emit_element(prober, prober->memory->slots + slot * sizeof(uint64_t), row, prober->rows.bytes);
+}
+
 void emit_addition(struct prober *prober, int32_t slots_further) {
     struct scratch r = prober->scratch;
     emit_store(prober->out, FORMS->reduce_add_64, r.test,
@@ -22,16 +26,19 @@ void emit_addition(struct prober *prober, int32_t slots_further) {
 void emit_first_addition(struct prober *prober, uint8_t guard, uint8_t lower, uint32_t slot) {
     struct emitter *out = prober->out;
     struct scratch r = prober->scratch;
-    emit_immediate(out, FORMS->and_immediate, r.a + 1, r.a + 1, prober->rows.count - 1);
     emit_bit_scan(out, FORMS->count_bits, r.a, r.a);
     emit_test(prober, r.test, guard, lower, IS_EQUAL, 0);
-    emit_element(prober, prober->memory->slots + slot * sizeof(uint64_t), r.a + 1,
-                 prober->rows.bytes);
+    emit_row(prober, slot);
     emit_move(out, r.a + 1, 0);
     emit_addition(prober, 0);
     prober->last.is_usable = guard % NEGATED != r.guard;
     prober->last.guard = guard;
     prober->last.slot = slot;
+}
+
+void emit_increment(struct prober *prober, int32_t slots_further) {
+    emit_move(prober->out, prober->scratch.a, 1);
+    emit_addition(prober, slots_further);
 }
 
 void emit_count(struct prober *prober, uint8_t guard, uint32_t slot) {

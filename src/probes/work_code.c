@@ -1,51 +1,13 @@
 #include "probes/work_code.h"
 
+#include "probes/access_code.h"
 #include "sass/tensor_memory.h"
-
-#define FORMS (&prober->out->arch->forms)
-
-/* Returns the pair that holds the address: a, or the kernel's own. */
-static uint8_t emit_address(struct prober *prober, const struct sass_access *access) {
-    struct emitter *out = prober->out;
-    struct scratch r = prober->scratch;
-    uint8_t sum = access->base_is_pair ? access->base : RZ;
-    if (access->offset || sum == RZ) {
-        emit_move(out, r.a, access->offset);
-        emit_multiply_add(out, FORMS->multiply_add_wide_signed, r.a, r.a, 1, sum);
-        sum = r.a;
-    }
-    if (!access->base_is_pair)
-        emit_multiply_add(out, FORMS->multiply_add_wide, r.a, access->base, 1, r.a);
-    if (access->uniform == NO_UNIFORM)
-        return sum;
-    /* The access itself gets a fresh uniform register sooner than a move can. */
-    emit_pause(out, LONGEST_STALL);
-    emit_move_uniform(out, r.b, access->uniform);
-    emit_move_uniform(out, r.b + 1, access->uniform + 1);
-    emit_multiply_add(out, FORMS->multiply_add_wide, r.a, r.b, 1, sum);
-    emit_binary(out, FORMS->add, r.a + 1, r.a + 1, r.b + 1);
-    return r.a;
-}
-
-/* Pair b = the address's directory entry. Returns the register with the address's low half. */
-static uint8_t emit_entry(struct prober *prober, uint8_t guard, const struct sass_access *access) {
-    struct emitter *out = prober->out;
-    struct scratch r = prober->scratch;
-    uint8_t address = emit_address(prober, access), index = r.a + 1;
-    emit_immediate(out, FORMS->and_immediate, index, address + 1, ROOT_ENTRIES - 1);
-    emit_element(prober, prober->memory->root, index, sizeof(uint64_t));
-    emit_load(out, FORMS->load_64, guard, r.b, (struct place){r.b, 0});
-    emit_shift(out, FORMS->shift_right, index, address, GRANULE_SHIFT);
-    emit_multiply_add(out, FORMS->multiply_add_wide, r.b, index, sizeof(struct directory_entry),
-                      r.b);
-    return address;
-}
 
 /* Marks each thread's sector, and leaves the address of its marks in pair b. */
 static void emit_marks(struct prober *prober, uint8_t guard, const struct sass_access *access) {
     struct emitter *out = prober->out;
     struct scratch r = prober->scratch;
-    uint8_t low = emit_entry(prober, guard, access), mark = r.a + 1;
+    uint8_t low = emit_directory_entry(prober, guard, access), mark = r.a + 1;
     emit_load(out, FORMS->load_64, guard, r.b,
               (struct place){r.b, offsetof(struct directory_entry, page)});
     emit_shift(out, FORMS->shift_right, r.a, low, SECTOR_SHIFT);
@@ -58,26 +20,6 @@ static void emit_marks(struct prober *prober, uint8_t guard, const struct sass_a
         emit_store(out, FORMS->store_8, guard, (struct place){r.b, PAGE_MARKS}, mark);
 }
 
-/*
- * a + 1 = a mask that has some lower lane if and only if one has the same key. MATCH takes a turn
- * for each distinct key, so it runs only where keys do not rise with the lanes. Where they do, a
- * look at the nearest lower lane is enough.
- */
-static void emit_equal_lanes(struct prober *prober, uint8_t guard, uint8_t key) {
-    struct emitter *out = prober->out;
-    struct scratch r = prober->scratch;
-    uint8_t gap = r.a, equal = r.a + 1;
-    emit_bit_scan(out, FORMS->highest_bit, gap, r.lanes);
-    emit_test(prober, r.test, guard, r.lanes, IS_UNEQUAL, 0);
-    emit_shuffle(out, gap, key, gap);
-    emit_binary(out, FORMS->subtract, gap, key, gap);
-    emit_test(prober, r.test, r.test, gap, IS_LESS, 0);
-    emit_immediate(out, FORMS->add_immediate, gap, gap, UINT32_MAX);
-    emit_shift(out, FORMS->shift_right_signed, equal, gap, 31);
-    emit_any(out, r.test, r.test);
-    emit_match(out, r.test, equal, key);
-}
-
 /* Marks the sectors of the threads whose guard holds, and adds the distinct ones to the slot. */
 static void emit_sectors(struct prober *prober, uint8_t guard, const struct sass_access *access,
                          uint32_t slot) {
@@ -85,14 +27,7 @@ static void emit_sectors(struct prober *prober, uint8_t guard, const struct sass
     struct scratch r = prober->scratch;
     emit_special(out, r.lanes, SPECIAL_LOWER_LANES);
     emit_marks(prober, guard, access);
-    emit_ballot(out, r.a, guard);
-    emit_binary(out, FORMS->and, r.lanes, r.lanes, r.a);
-    emit_equal_lanes(prober, guard, r.b);
-    emit_binary(out, FORMS->and, r.a, r.a + 1, r.lanes);
-    emit_special(out, r.a + 1, SPECIAL_SM);
-    emit_test(prober, r.test, guard, r.a, IS_EQUAL, 0);
-    emit_ballot(out, r.a, r.test);
-    emit_first_addition(prober, guard, r.lanes, slot);
+    emit_count_distinct(prober, guard, r.b, slot);
 }
 
 /* Counts the threads by where their address leads, and leaves those of global memory in `guard`. */
@@ -100,10 +35,7 @@ static void emit_spaces(struct prober *prober, uint8_t guard, const struct sass_
                         uint32_t first_slot) {
     static const enum memory_space order[] = {SPACE_SHARED, SPACE_LOCAL, SPACE_GLOBAL};
     struct scratch r = prober->scratch;
-    emit_move(prober->out, r.lanes, SPACE_COUNT);
-    emit_entry(prober, guard, access);
-    emit_load(prober->out, FORMS->load_8, guard, r.lanes,
-              (struct place){r.b, offsetof(struct directory_entry, space)});
+    emit_space(prober, guard, access);
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         emit_test(prober, r.guard, ALWAYS, r.lanes, IS_EQUAL, order[i]);
         emit_count(prober, r.guard, first_slot + order[i]);
@@ -113,13 +45,7 @@ static void emit_spaces(struct prober *prober, uint8_t guard, const struct sass_
 static void emit_access(struct prober *prober, const struct probe *probe,
                         const struct sass_access *access) {
     struct scratch r = prober->scratch;
-    uint8_t guard = probe->guard;
-    prober->last.is_usable = false;
-    if (access->condition != ALWAYS) {
-        emit_select(prober->out, r.a, access->condition, RZ, 1);
-        emit_test(prober, r.guard, guard, r.a, IS_EQUAL, 0);
-        guard = r.guard;
-    }
+    uint8_t guard = emit_condition(prober, probe->guard, access);
     if (access->generic) {
         emit_spaces(prober, guard, access, probe->slot + ACCESS_THREADS);
         guard = r.guard;
@@ -205,9 +131,7 @@ static void emit_product(struct prober *prober, const struct probe *probe, struc
         emit_field(prober, r.b, descriptor, product_key_parts[i], at);
         emit_binary(out, FORMS->add, key, i ? key : RZ, r.b);
     }
-    emit_immediate(out, FORMS->and_immediate, row, row, prober->rows.count - 1);
-    emit_element(prober, prober->memory->slots + probe->slot * sizeof(uint64_t), row,
-                 prober->rows.bytes);
+    emit_row(prober, probe->slot);
     emit_multiply_add(out, FORMS->multiply_add_wide, r.b, key, sizeof(uint64_t), r.b);
     emit_field(prober, r.a + 1, descriptor, DESCRIPTOR_M, 0);
     emit_field(prober, r.a, descriptor, DESCRIPTOR_N, 0);

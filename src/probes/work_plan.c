@@ -21,7 +21,7 @@ struct planner {
     const struct sass_flow *flow;
     uint32_t block, site; /* being planned */
     struct group groups[GUARD_COUNT];
-    bool has_uncounted_work, out_of_memory;
+    bool has_uncounted_work;
 };
 
 static const struct {
@@ -35,29 +35,15 @@ static const struct {
                 METRIC_TMA_WRITE},
 };
 
-static void add_term(struct planner *planner, struct term term) {
-    planner->out_of_memory |= !VEC_PUSH(&planner->plan->terms, term);
-}
-
 static void count_from(struct planner *planner, uint32_t slot, enum metric_id metric,
                        uint32_t amount) {
-    add_term(planner, (struct term){TERM_VALUE, slot, metric, amount, planner->site});
-}
-
-static uint32_t take_slots(struct planner *planner, unsigned count) {
-    planner->plan->slot_count += count;
-    return planner->plan->slot_count - count;
-}
-
-static uint32_t add_probe(struct planner *planner, struct probe probe) {
-    planner->out_of_memory |= !VEC_PUSH(&planner->plan->probes, probe);
-    return probe.slot;
+    plan_add_value(planner->plan, planner->site, slot, metric, amount);
 }
 
 static void join_group(struct planner *planner, uint8_t guard, enum term_kind kind, uint32_t what,
                        uint32_t amount) {
     struct term term = {kind, NO_SLOT, what, amount, planner->site};
-    planner->out_of_memory |= !VEC_PUSH(&planner->groups[guard].terms, term);
+    planner->plan->out_of_memory |= !VEC_PUSH(&planner->groups[guard].terms, term);
 }
 
 static uint32_t slot_of_block(const struct planner *planner) {
@@ -72,21 +58,20 @@ static void add_uncounted_term(struct planner *planner, struct term term) {
         term.kind == TERM_VALUE && term.what != METRIC_INSTRUCTIONS && role == ROLE_WORK;
     term.slot = slot_of_block(planner) == NO_SLOT ? ENTRY_SLOT : planner->block;
     term.kind = term.kind == TERM_VALUE ? TERM_PARTIAL : term.kind;
-    add_term(planner, term);
+    plan_add_term(planner->plan, term);
 }
 
 static void close_group(struct planner *planner, uint8_t guard) {
     struct group *group = &planner->groups[guard];
     uint32_t slot = guard == ALWAYS ? slot_of_block(planner) : NO_SLOT;
     if (guard != ALWAYS && group->terms.count && group->site != NO_SITE)
-        slot = add_probe(planner,
-                         (struct probe){group->site, take_slots(planner, 1), guard, PROBE_COUNT});
+        slot = plan_add_probe(planner->plan, (struct probe){group->site, 0, guard, PROBE_COUNT}, 1);
     VEC_EACH (term, &group->terms) {
         term->slot = slot;
         if (slot == NO_SLOT)
             add_uncounted_term(planner, *term);
         else
-            add_term(planner, *term);
+            plan_add_term(planner->plan, *term);
     }
     group->terms.count = 0;
     group->site = NO_SITE;
@@ -94,8 +79,9 @@ static void close_group(struct planner *planner, uint8_t guard) {
 
 static void plan_access(struct planner *planner, uint8_t guard, const struct sass_access *access) {
     bool sorts_threads = sass_access_sorts_threads(access);
-    uint32_t slot = take_slots(planner, ACCESS_THREADS + (sorts_threads ? SPACE_COUNT : 0));
-    add_probe(planner, (struct probe){planner->site, slot, guard, PROBE_ACCESS});
+    uint32_t slot =
+        plan_add_probe(planner->plan, (struct probe){planner->site, 0, guard, PROBE_ACCESS},
+                       ACCESS_THREADS + (sorts_threads ? SPACE_COUNT : 0));
     for (unsigned way = READS; way <= WRITES; way++) {
         if (!(access->directions & way))
             continue;
@@ -109,23 +95,25 @@ static void plan_access(struct planner *planner, uint8_t guard, const struct sas
 }
 
 static void plan_bulk(struct planner *planner, const struct sass_instruction *instruction) {
-    uint32_t slot = take_slots(planner, BULK_SLOT_COUNT);
-    add_probe(planner, (struct probe){planner->site, slot, instruction->guard, PROBE_BULK});
+    uint32_t slot = plan_add_probe(planner->plan,
+                                   (struct probe){planner->site, 0, instruction->guard, PROBE_BULK},
+                                   BULK_SLOT_COUNT);
     for (unsigned way = READS; way <= WRITES; way++) {
         if (!(instruction->bulk.directions & way))
             continue;
         count_from(planner, slot + BULK_BYTES, byte_metrics[way].by_space[SPACE_GLOBAL], 1);
         count_from(planner, slot + BULK_SECTORS, byte_metrics[way].sector, SECTOR_BYTES);
         count_from(planner, slot + BULK_SECTORS, byte_metrics[way].tma, SECTOR_BYTES);
-        add_term(planner,
-                 (struct term){TERM_GAP, slot + BULK_STRANGE,
-                               way == READS ? ROLE_BULK_READ : ROLE_BULK_WRITE, 0, planner->site});
+        plan_add_term(planner->plan, (struct term){TERM_GAP, slot + BULK_STRANGE,
+                                                   way == READS ? ROLE_BULK_READ : ROLE_BULK_WRITE,
+                                                   0, planner->site});
     }
 }
 
 static void plan_product(struct planner *planner, const struct sass_instruction *instruction) {
-    uint32_t slot = take_slots(planner, PRODUCT_KEYS);
-    add_probe(planner, (struct probe){planner->site, slot, instruction->guard, PROBE_PRODUCT});
+    uint32_t slot = plan_add_probe(
+        planner->plan, (struct probe){planner->site, 0, instruction->guard, PROBE_PRODUCT},
+        PRODUCT_KEYS);
     for (unsigned key = 0; key < PRODUCT_KEYS; key++) {
         struct sass_work work = sass_product_work(instruction->word, key);
         count_from(planner, slot + key, work.metric, work.amount);
@@ -176,7 +164,8 @@ static void plan_instruction(struct planner *planner, const struct sass_step *st
 
 static void plan_block(struct planner *planner, const struct sass_block *block) {
     if (block->counting == BLOCK_PROBED && planner->block != ENTRY_SLOT)
-        add_probe(planner, (struct probe){block->site, planner->block, ALWAYS, PROBE_COUNT});
+        plan_add_probe(planner->plan,
+                       (struct probe){block->site, planner->block, ALWAYS, PROBE_COUNT}, 0);
     for (planner->site = block->first; planner->site < block->end; planner->site++) {
         const struct sass_step *step = &planner->program->steps[planner->site];
         if (block->counting != BLOCK_WAITS)
@@ -197,9 +186,8 @@ bool work_plan(struct probe_plan *plan, struct error *error) {
         plan_block(&planner, &planner.flow->blocks.items[planner.block]);
     for (unsigned guard = 0; guard < GUARD_COUNT; guard++)
         VEC_FREE(&planner.groups[guard].terms);
-    if (planner.has_uncounted_work)
-        return FAIL(error, "it has work where no probe can stand, as in a warp-collective region");
-    return !planner.out_of_memory || FAIL_NO_MEMORY(error);
+    return !planner.has_uncounted_work ||
+           FAIL(error, "it has work where no probe can stand, as in a warp-collective region");
 }
 
 bool work_solve(const struct probe_plan *plan, uint64_t *totals, struct error *error) {

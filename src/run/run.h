@@ -19,11 +19,12 @@ struct target {
     char *program;     /* the file to run */
     char *const *argv; /* as the user gave it */
     char *agent;
-    char *cupti;                          /* NULL: the back end is events */
-    char *rules, *trusted_archs;          /* settings for the agent, or NULL */
-    const char *metrics, *passes;         /* likewise */
-    const char *capture_range, *captures; /* likewise */
-    const char *count_from;               /* likewise */
+    char *cupti;                            /* NULL: the back end is events */
+    char *rules, *trusted_archs;            /* settings for the agent, or NULL */
+    const char *metrics, *passes;           /* likewise */
+    const char *capture_range, *captures;   /* likewise */
+    const char *count_from;                 /* likewise */
+    char failed_passes[64], usable_l2[256]; /* likewise, or empty */
     struct window_plan window;
     bool start_paused, omits_calls;
     bool names_operators; /* --pytorch */

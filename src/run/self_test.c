@@ -15,6 +15,12 @@
 
 #define SKIP "skip"
 #define SHELF "self-test"
+#define PASS_SHELF "self-test-passes"
+
+enum {
+    FIRST_LATER_PASS = METRIC_PASS_WORK + 1,
+    LATER_PASSES = (1 << METRIC_PASS_HARDWARE) - (1 << FIRST_LATER_PASS),
+};
 
 static bool is_skipped(void) {
     const char *value = getenv(SELF_TEST_VARIABLE);
@@ -66,12 +72,49 @@ bool self_test_recall(const struct target *target, const struct device *device,
     *test = untested(target, device);
     if (test->state == SELF_TEST_NOT_RUN && is_skipped())
         test->state = SELF_TEST_SKIPPED;
-    enum outcome known = test->state == SELF_TEST_NOT_RUN
-                             ? outcome_recall(SHELF, key_of(target, device), &test->cause)
-                             : OUTCOME_UNKNOWN;
+    if (test->state != SELF_TEST_NOT_RUN)
+        return true;
+    uint64_t key = key_of(target, device);
+    enum outcome known = outcome_recall(SHELF, key, &test->cause);
     if (known != OUTCOME_UNKNOWN)
         test->state = known == OUTCOME_PASSED ? SELF_TEST_PASSED : SELF_TEST_FAILED;
+    for (unsigned pass = FIRST_LATER_PASS; known == OUTCOME_PASSED && pass < METRIC_PASS_HARDWARE;
+         pass++) {
+        struct error cause;
+        if (outcome_recall(PASS_SHELF, hash_pair(key, pass), &cause) == OUTCOME_FAILED) {
+            test->failed_passes |= 1u << pass;
+            test->cause = cause;
+        }
+    }
     return test->state != SELF_TEST_NOT_RUN;
+}
+
+static enum self_test_state run_both_ways(const struct target *target, const struct device *device,
+                                          unsigned ordinal, unsigned passes, struct error *cause) {
+    enum self_test_state state =
+        self_test_run_once(target, device, ordinal, (struct self_test_scope){passes, false}, cause);
+    if (state != SELF_TEST_PASSED)
+        return state;
+    state =
+        self_test_run_once(target, device, ordinal, (struct self_test_scope){passes, true}, cause);
+    if (state == SELF_TEST_FAILED)
+        error_format(cause, "with borrowed registers, %s", cause->message);
+    return state;
+}
+
+/* One that fails costs the others nothing. */
+static void judge_passes(const struct target *target, const struct device *device, unsigned ordinal,
+                         bool have_passed, struct self_test *test) {
+    uint64_t key = key_of(target, device);
+    for (unsigned pass = FIRST_LATER_PASS; pass < METRIC_PASS_HARDWARE && !signals_interruption();
+         pass++) {
+        struct error cause;
+        bool has_failed = !have_passed && run_both_ways(target, device, ordinal, 1u << pass,
+                                                        &cause) == SELF_TEST_FAILED;
+        outcome_keep(PASS_SHELF, hash_pair(key, pass), has_failed ? &cause : NULL);
+        test->failed_passes |= (unsigned)has_failed << pass;
+        test->cause = has_failed ? cause : test->cause;
+    }
 }
 
 void self_test_run(const struct target *target, const struct device_list *list, unsigned ordinal,
@@ -80,12 +123,14 @@ void self_test_run(const struct target *target, const struct device_list *list, 
     *test = untested(target, device);
     if (test->state == SELF_TEST_UNSUPPORTED)
         return;
-    test->state = self_test_run_once(target, device, ordinal, false, &test->cause);
-    if (test->state == SELF_TEST_PASSED) {
-        test->state = self_test_run_once(target, device, ordinal, true, &test->cause);
-        if (test->state == SELF_TEST_FAILED)
-            error_format(&test->cause, "with borrowed registers, %s", test->cause.message);
-    }
+    bool has_later_passes = !self_test_takes_ptx(target, device);
+    bool have_all_passed = has_later_passes && run_both_ways(target, device, ordinal, LATER_PASSES,
+                                                             &test->cause) == SELF_TEST_PASSED;
+    test->state = have_all_passed || signals_interruption()
+                      ? SELF_TEST_PASSED
+                      : run_both_ways(target, device, ordinal, 0, &test->cause);
+    if (test->state == SELF_TEST_PASSED && has_later_passes)
+        judge_passes(target, device, ordinal, have_all_passed, test);
     if (signals_interruption()) {
         test->state = SELF_TEST_NOT_RUN;
         error_format(&test->cause, "cuprobe was interrupted");
@@ -121,6 +166,13 @@ static struct error describe_outcome(const struct self_test *test) {
                          : sass_arch_at(i + 1) ? ","
                                                : " and",
                          sass_arch_at(i)->sm);
+    } else if (test->state == SELF_TEST_PASSED && test->failed_passes) {
+        char names[64];
+        self_test_name_passes(test->failed_passes, names, sizeof names);
+        error_format(
+            &text,
+            "is counted, but failed the self-test of these passes: %s. The last cause: %.600s",
+            names, test->cause.message);
     } else if (test->state == SELF_TEST_SKIPPED) {
         error_format(&text, "is counted untested, since " SELF_TEST_VARIABLE " is " SKIP);
     } else if (test->state == SELF_TEST_NOT_RUN) {

@@ -10,7 +10,8 @@
 struct self_test {
     enum self_test_state state;
     bool checked_on_hardware; /* the architecture, against ncu */
-    struct error cause;       /* of SELF_TEST_NOT_RUN and SELF_TEST_FAILED */
+    struct error cause;       /* of SELF_TEST_NOT_RUN and SELF_TEST_FAILED, or of a failed pass */
+    unsigned failed_passes;   /* a bit for each, of those after the work pass */
 };
 
 /* False, with the cause, if SELF_TEST_VARIABLE makes no sense. */

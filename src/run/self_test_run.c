@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/vec.h"
 #include "gpu/known_answers.h"
+#include "gpu/known_diagnosis.h"
 #include "gpu/known_program.h"
 #include "sass/architectures.h"
 #include "spool/settings.h"
@@ -30,7 +31,8 @@ struct outcome {
 struct watcher {
     const struct spool_reader *reader;
     VEC(struct outcome) outcomes;
-    bool has_backend;
+    unsigned passes;
+    bool has_backend, has_difference;
     struct error problem;
 };
 
@@ -43,6 +45,21 @@ static void *begin_process(void *context, const struct spool_reader *reader) {
 static void take_text(const struct watcher *watcher, uint32_t blob, struct error *text) {
     const char *found = spool_text(watcher->reader, blob);
     error_format(text, "%s", found ? found : "an unknown cause");
+}
+
+static void take_counts(struct watcher *watcher, const struct spool_counts *counts) {
+    if (counts->pass == METRIC_PASS_WORK)
+        (void)VEC_PUSH(&watcher->outcomes, (struct outcome){counts_unknown()});
+    else if (counts->pass >= METRIC_PASS_COUNT || !(watcher->passes >> counts->pass & 1))
+        return;
+    if (!watcher->outcomes.count)
+        return;
+    struct outcome *outcome = &watcher->outcomes.items[watcher->outcomes.count - 1];
+    const char *refusal = spool_text(watcher->reader, counts->refusal);
+    if (!counts->refusal)
+        counts_take_pass(&outcome->counts, &counts->counts, counts->pass);
+    else if (!refusal || strcmp(refusal, REFUSAL_TOO_SHORT) != 0)
+        take_text(watcher, counts->refusal, &outcome->refusal);
 }
 
 static void take_record(void *context, const struct spool_record *record) {
@@ -58,11 +75,9 @@ static void take_record(void *context, const struct spool_record *record) {
         take_text(watcher, launch->refusal, &outcome.refusal);
         (void)VEC_PUSH(&watcher->outcomes, outcome);
     } else if (record->type == SPOOL_COUNTS) {
-        const struct spool_counts *counts = record->payload;
-        struct outcome outcome = {.counts = counts->counts};
-        if (counts->refusal)
-            take_text(watcher, counts->refusal, &outcome.refusal);
-        (void)VEC_PUSH(&watcher->outcomes, outcome);
+        take_counts(watcher, record->payload);
+    } else if (record->type == SPOOL_VERDICT) {
+        watcher->has_difference |= ((const struct spool_verdict *)record->payload)->differs;
     }
 }
 
@@ -105,8 +120,13 @@ static enum self_test_state judge_counts(const struct watcher *watcher, const st
                          outcome ? outcome->refusal.message : "no counts arrived");
             return SELF_TEST_FAILED;
         }
-        if (!known_counts_hold(answer, &outcome->counts, cause))
+        if (!known_counts_hold(answer, &outcome->counts, cause) ||
+            !known_diagnosis_holds(answer, &outcome->counts, watcher->passes, cause))
             return SELF_TEST_FAILED;
+    }
+    if (watcher->has_difference) {
+        error_format(cause, "a copy wrote other values than its original");
+        return SELF_TEST_FAILED;
     }
     if (next)
         return SELF_TEST_PASSED;
@@ -150,19 +170,34 @@ static uint64_t limit_ns(void) {
     return (seconds ? seconds : DEFAULT_LIMIT_SECONDS) * NS_PER_SECOND;
 }
 
+void self_test_name_passes(unsigned passes, char *names, size_t size) {
+    size_t length = 0;
+    names[0] = '\0';
+    for (size_t pass = METRIC_PASS_WORK + 1; pass < METRIC_PASS_HARDWARE && length < size; pass++)
+        if (passes >> pass & 1)
+            length += snprintf(names + length, size - length, "%s%s", length ? "," : "",
+                               metric_pass_names[pass]);
+}
+
 enum self_test_state self_test_run_once(const struct target *target, const struct device *device,
-                                        unsigned ordinal, bool borrows, struct error *cause) {
+                                        unsigned ordinal, struct self_test_scope scope,
+                                        struct error *cause) {
     char option[64];
     snprintf(option, sizeof option, "--" SELF_TEST_PROGRAM_OPTION "=%u", ordinal);
     char *argv[] = {"cuprobe", SELF_TEST_COMMAND, option,
-                    borrows ? "--" SELF_TEST_BORROW_OPTION : NULL, NULL};
+                    scope.borrows ? "--" SELF_TEST_BORROW_OPTION : NULL, NULL};
     struct target own = {
         .program = "/proc/self/exe", .argv = argv, .agent = target->agent, .cupti = target->cupti};
     /* A kernel whose machine code is refused must not pass by way of its PTX. */
     own.count_from = self_test_takes_ptx(target, device) ? COUNT_FROM_PTX : COUNT_FROM_SASS;
-    struct watcher watcher = {0};
+    char passes[sizeof own.failed_passes];
+    self_test_name_passes(scope.passes, passes, sizeof passes);
+    self_test_name_passes(~scope.passes, own.failed_passes, sizeof own.failed_passes);
+    own.passes = passes;
+    own.every_launch = own.verifies = scope.passes;
+    struct watcher watcher = {.passes = scope.passes};
     struct run run = {
-        .name = RUN_NAMED_COUNT,
+        .name = scope.passes ? RUN_NAMED_REPLAY : RUN_NAMED_COUNT,
         .input = -1,
         .output = memfd_create("self-test", MFD_CLOEXEC),
         .sink = {begin_process, take_record, end_process, &watcher},

@@ -22,9 +22,19 @@ enum self_test_state {
 /* The kernel that SELF_TEST_VARIABLE names, or NULL. */
 const char *self_test_only_kernel(void);
 
+/* What one run tests. */
+struct self_test_scope {
+    unsigned passes; /* a bit for each pass beside the work pass. With none, copies stand in */
+    bool borrows;
+};
+
 /* SELF_TEST_PASSED, or else SELF_TEST_FAILED or SELF_TEST_NOT_RUN with the cause. */
 enum self_test_state self_test_run_once(const struct target *target, const struct device *device,
-                                        unsigned ordinal, bool borrows, struct error *cause);
+                                        unsigned ordinal, struct self_test_scope scope,
+                                        struct error *cause);
+
+/* Their names with commas between, as the agent takes them. */
+void self_test_name_passes(unsigned passes, char *names, size_t size);
 
 /* Whether the test is of counting through PTX, and not of rewriting machine code. */
 bool self_test_takes_ptx(const struct target *target, const struct device *device);

@@ -138,10 +138,13 @@ static bool decode_uniform_load(const struct sass_arch *arch,
     return field_get(word, FIELD_FORM) == FORM_CONSTANT_C;
 }
 
+int64_t sass_jump_of(const struct sass_arch *arch, struct sass_word word) {
+    int64_t high = field_get_signed(word, arch->branch_high);
+    return 4 * (high * (1 << arch->branch_low.width) + (int64_t)field_get(word, arch->branch_low));
+}
+
 static void decode_jump(const struct sass_arch *arch, struct sass_instruction *instruction) {
-    int64_t high = field_get_signed(instruction->word, arch->branch_high);
-    int64_t low = (int64_t)field_get(instruction->word, arch->branch_low);
-    instruction->jump = 4 * (high * (1 << arch->branch_low.width) + low);
+    instruction->jump = sass_jump_of(arch, instruction->word);
     instruction->has_jump = true;
 }
 

@@ -65,6 +65,9 @@ bool sass_decode(const struct sass_arch *arch, struct sass_word word,
 
 bool sass_may_write_predicate(const struct sass_instruction *instruction, unsigned predicate);
 
+/* In bytes from the next instruction. */
+int64_t sass_jump_of(const struct sass_arch *arch, struct sass_word word);
+
 /* Whether it is a branch that depends on nothing but its predicates. */
 bool sass_is_plain_branch(const struct sass_arch *arch, struct sass_word word);
 

@@ -7,8 +7,7 @@
 enum {
     FIXED_STALL = 2,
     LATE_STALL = 4,
-    BRANCH_STALL = 5,
-    PREDICATE_LATENCY = LONGEST_STALL,
+    FIRST_SM_WITH_TIMED_R2UR = 90,
     FORM_REGISTERS = 1,
 };
 
@@ -99,15 +98,21 @@ static void await_uses(struct emitter *out, uint8_t guard, const struct uses *us
         await(out, uses->reads[i], false);
 }
 
-static void emit_fixed(struct emitter *out, struct sass_word word, struct uses uses) {
+static void emit_timed(struct emitter *out, struct sass_word word, struct uses uses,
+                       unsigned latency) {
     await_uses(out, ALWAYS, &uses);
     bool is_predicate = uses.writes.first >= FIRST_PREDICATE;
-    uint64_t ready_at = out->cycle + (is_predicate ? PREDICATE_LATENCY : out->arch->alu_stall);
+    uint64_t ready_at = out->cycle + latency;
     EACH_OF (operand, out, uses.writes)
         operand->ready_at = ready_at;
     out->last_ready = ready_at > out->last_ready ? ready_at : out->last_ready;
     emit_word(out, scheduled(is_predicate ? word : with(word, FIELD_RD, uses.writes.first), ALWAYS,
                              FIXED_STALL));
+}
+
+static void emit_fixed(struct emitter *out, struct sass_word word, struct uses uses) {
+    bool is_predicate = uses.writes.first >= FIRST_PREDICATE;
+    emit_timed(out, word, uses, is_predicate ? PREDICATE_LATENCY : out->arch->alu_stall);
 }
 
 static void emit_late(struct emitter *out, struct sass_word word, uint8_t guard, struct uses uses) {
@@ -138,6 +143,17 @@ struct sass_word make_branch(const struct sass_arch *arch, size_t from, size_t t
     return aim_branch(arch, scheduled(arch->forms.branch, ALWAYS, BRANCH_STALL), from, to);
 }
 
+size_t emit_branch(struct emitter *out, uint8_t guard) {
+    await(out, flag(guard), false);
+    emit_word(out, scheduled(out->arch->forms.branch, guard, BRANCH_STALL));
+    return out->code.count - 1;
+}
+
+void emit_aim(struct emitter *out, size_t branch, size_t to) {
+    if (!out->out_of_memory)
+        out->code.items[branch] = aim_branch(out->arch, out->code.items[branch], branch, to);
+}
+
 void emit_move(struct emitter *out, uint8_t to, uint32_t value) {
     emit_fixed(out, with(out->arch->forms.move_immediate, FIELD_IMMEDIATE, value),
                (struct uses){.writes = one(to)});
@@ -158,6 +174,25 @@ void emit_special(struct emitter *out, uint8_t to, enum special_register special
               (struct uses){.writes = one(to)});
 }
 
+void emit_clock(struct emitter *out, uint8_t to, bool is_long) {
+    const struct sass_forms *forms = &out->arch->forms;
+    emit_timed(out, is_long ? forms->read_clock_64 : forms->read_clock_32,
+               (struct uses){.writes = is_long ? pair(to) : one(to)},
+               is_long ? LONGEST_STALL : CLOCK_LATENCY);
+}
+
+void emit_to_uniform(struct emitter *out, uint8_t uniform, uint8_t from) {
+    struct sass_word word = with(out->arch->forms.to_uniform, FIELD_RD, uniform);
+    await(out, one(from), false);
+    word = scheduled(with(word, FIELD_RA, from), ALWAYS, LONGEST_STALL);
+    if (out->arch->sm >= FIRST_SM_WITH_TIMED_R2UR) {
+        emit_word(out, word);
+        return;
+    }
+    emit_word(out, with(word, FIELD_WRITE_SCOREBOARD, out->scoreboard));
+    out->pending |= 1u << out->scoreboard;
+}
+
 static struct sass_word of_two(struct sass_word form, uint8_t a, uint32_t b) {
     return with(with(form, FIELD_RA, a), FIELD_IMMEDIATE, b);
 }
@@ -176,6 +211,23 @@ void emit_shift(struct emitter *out, struct sass_word form, uint8_t to, uint8_t 
                 unsigned bits) {
     emit_fixed(out, with(of_two(form, RZ, bits), FIELD_RC, from),
                (struct uses){one(to), {one(from)}});
+}
+
+void emit_shift_by(struct emitter *out, uint8_t to, uint8_t from, uint8_t bits, bool is_left) {
+    const struct sass_forms *forms = &out->arch->forms;
+    struct sass_word word = is_left ? with(forms->shift_left_by, FIELD_RA, from)
+                                    : with(forms->shift_right_by, FIELD_RC, from);
+    emit_fixed(out, with(word, FIELD_RB, bits), (struct uses){one(to), {one(from), one(bits)}});
+}
+
+void emit_subtract_uniform(struct emitter *out, uint8_t to, uint8_t a, uint8_t uniform) {
+    emit_fixed(out, with(with(out->arch->forms.subtract_uniform, FIELD_RA, a), FIELD_RB, uniform),
+               (struct uses){one(to), {one(a)}});
+}
+
+void emit_scale(struct emitter *out, uint8_t to, uint8_t a, uint32_t factor, uint8_t addend) {
+    emit_fixed(out, with(of_two(out->arch->forms.multiply_add, a, factor), FIELD_RC, addend),
+               (struct uses){one(to), {one(a), one(addend)}});
 }
 
 void emit_bit_scan(struct emitter *out, struct sass_word form, uint8_t to, uint8_t from) {
@@ -238,6 +290,12 @@ void emit_any(struct emitter *out, uint8_t predicate, uint8_t condition) {
                (struct uses){flag(predicate), {flag(condition)}});
 }
 
+void emit_all(struct emitter *out, uint8_t predicate, uint8_t condition) {
+    struct sass_word word = with(out->arch->forms.vote_all, FIELD_PREDICATE_IN, condition);
+    emit_fixed(out, with(word, FIELD_PREDICATE_OUT, predicate),
+               (struct uses){flag(predicate), {flag(condition)}});
+}
+
 void emit_shuffle(struct emitter *out, uint8_t to, uint8_t value, uint8_t lane) {
     emit_late(out, with(with(out->arch->forms.shuffle, FIELD_RA, value), FIELD_RB, lane), ALWAYS,
               (struct uses){one(to), {one(value), one(lane)}});
@@ -296,6 +354,11 @@ void emit_unspill(struct emitter *out, uint8_t to, uint8_t uniform, int32_t offs
                                 : with(forms->load_local_by_uniform, FIELD_RB, uniform);
     emit_late(out, with(word, FIELD_MEMORY_OFFSET, offset), ALWAYS,
               (struct uses){.writes = pair(to)});
+}
+
+void emit_store_fence(struct emitter *out) {
+    struct sass_word word = with(out->arch->forms.store_local_64, FIELD_RA, RZ);
+    emit_late(out, with(word, FIELD_RB, RZ), NEVER, (struct uses){0});
 }
 
 void emit_load_stack_top(struct emitter *out, uint8_t uniform) {

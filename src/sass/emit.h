@@ -10,11 +10,16 @@
 enum {
     SCOREBOARD_STALL = 2, /* a scoreboard shows only so long after the instruction that sets it */
     LONGEST_STALL = 15,
+    CLOCK_LATENCY = 12,
+    PREDICATE_LATENCY = 13,
+    BRANCH_STALL = 5,
     FIRST_PREDICATE = RZ + 1,
     OPERAND_COUNT = FIRST_PREDICATE + ALWAYS,
 };
 
 enum special_register {
+    SPECIAL_LANE = 0x00,
+    SPECIAL_PLACE = 0x03, /* its second byte has the warp's number on its SM */
     SPECIAL_LOWER_LANES = 0x39,
     SPECIAL_SM = 0x43,
 };
@@ -25,6 +30,7 @@ enum test {
     IS_LESS = IS_BELOW | 1,
     IS_EQUAL = 2 << 3,
     IS_UNEQUAL = 5 << 3,
+    IS_NOT_BELOW = 6 << 3,
 };
 
 /* What is still on its way to or from a register or predicate. */
@@ -57,16 +63,30 @@ struct sass_word aim_branch(const struct sass_arch *arch, struct sass_word word,
                             size_t to);
 struct sass_word make_branch(const struct sass_arch *arch, size_t from, size_t to);
 
+/* Returns where it stands, for emit_aim. */
+size_t emit_branch(struct emitter *out, uint8_t guard);
+void emit_aim(struct emitter *out, size_t branch, size_t to);
+
 void emit_move(struct emitter *out, uint8_t to, uint32_t value);
 void emit_move_pair(struct emitter *out, uint8_t to, uint64_t value);
 void emit_move_uniform(struct emitter *out, uint8_t to, uint8_t uniform);
 void emit_special(struct emitter *out, uint8_t to, enum special_register special);
+/* The SM's cycles: a pair for `is_long`, or else their low half. */
+void emit_clock(struct emitter *out, uint8_t to, bool is_long);
+/* The value must be alike in all lanes. It has arrived when the next instruction issues. */
+void emit_to_uniform(struct emitter *out, uint8_t uniform, uint8_t from);
 /* to = a OP b and to = a OP value */
 void emit_binary(struct emitter *out, struct sass_word form, uint8_t to, uint8_t a, uint8_t b);
 void emit_immediate(struct emitter *out, struct sass_word form, uint8_t to, uint8_t a,
                     uint32_t value);
 void emit_shift(struct emitter *out, struct sass_word form, uint8_t to, uint8_t from,
                 unsigned bits);
+/* to = from, moved by as many bits as the register `bits` says. */
+void emit_shift_by(struct emitter *out, uint8_t to, uint8_t from, uint8_t bits, bool is_left);
+/* to = a - uniform */
+void emit_subtract_uniform(struct emitter *out, uint8_t to, uint8_t a, uint8_t uniform);
+/* to = a * factor + addend, in 32 bits */
+void emit_scale(struct emitter *out, uint8_t to, uint8_t a, uint32_t factor, uint8_t addend);
 /* The count of set bits, or the position of the highest. */
 void emit_bit_scan(struct emitter *out, struct sass_word form, uint8_t to, uint8_t from);
 /* to = condition ? from : otherwise */
@@ -89,6 +109,7 @@ void emit_restore_predicates(struct emitter *out, uint8_t from, unsigned mask);
 /* These see the lanes that run together, whichever they are. */
 void emit_ballot(struct emitter *out, uint8_t to, uint8_t condition);
 void emit_any(struct emitter *out, uint8_t predicate, uint8_t condition);
+void emit_all(struct emitter *out, uint8_t predicate, uint8_t condition);
 void emit_shuffle(struct emitter *out, uint8_t to, uint8_t value, uint8_t lane);
 /* to = the lanes that hold the same value. */
 void emit_match(struct emitter *out, uint8_t guard, uint8_t to, uint8_t value);
@@ -111,5 +132,7 @@ void emit_fetch_add(struct emitter *out, uint8_t guard, struct place word, uint8
 /* A pair of registers, to and from the stack. Its pointer is R1 if `uniform` is URZ. */
 void emit_spill(struct emitter *out, uint8_t uniform, int32_t offset, uint8_t from);
 void emit_unspill(struct emitter *out, uint8_t to, uint8_t uniform, int32_t offset);
+/* Stores nothing, but whatever waits for it finds that earlier stores have read their registers. */
+void emit_store_fence(struct emitter *out);
 /* The result takes long: wait as before borrowing registers. */
 void emit_load_stack_top(struct emitter *out, uint8_t uniform);

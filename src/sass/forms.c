@@ -32,6 +32,19 @@ const struct form_row sass_form_rows[] = {
     {FORM(vote, 0x806, 0x000e0100)},
     {FORM(shuffle, 0x1f0000000589, 0x000e0000)},
     {FORM(match, 0x3a1, 0x000e8000)},
+    {FORM(vote_all, 0xff0806, 0x00000000)},
+    {FORM(or, 0x212, 0x078efcff)},
+    {FORM(xor, 0x212, 0x078e3cff)},
+    {FORM(xor_immediate, 0x812, 0x078e3cff)},
+    {FORM(shift_left_by, 0x219, 0x000006ff)},
+    {FORM(shift_right_by, 0xff000219, 0x00011600)},
+    {FORM(multiply_add, 0x824, 0x078e0200)},
+    {FORM(read_clock_32, 0x805, 0x00005000)},
+    {FORM(read_clock_64, 0x805, 0x00015000)},
+    {FORM(to_uniform, 0x3c2, 0x000e0000), UNTIL(89)},
+    {FORM(to_uniform, 0x2ca, 0x000e0000), FROM(90)},
+    {FORM(subtract_uniform, 0x8000000000000c10, 0x0fffe0ff)},
+    {FORM(compare_uniform, 0xc0c, 0x08700070)},
     {FORM(load_local_64, 0x983, 0x00100a00)},
     {FORM(store_local_64, 0x387, 0x00100a00)},
     {FORM(load_local_by_uniform, 0xff000983, 0x08100a00)},
@@ -47,6 +60,7 @@ const struct form_row sass_form_rows[] = {
     {FORM(store_8, 0x386, 0x00100100)},
     {FORM(store_64, 0x386, 0x00100b00)},
     {FORM(reduce_add_64, 0x98e, 0x0010e500)},
+    {FORM(reduce_max_64, 0x98e, 0x0110e500)},
     {FORM(fetch_add_32, 0x3a8, 0x001ee100)},
 
     /* Scopes and memory orders have other codes here. */
@@ -57,6 +71,7 @@ const struct form_row sass_form_rows[] = {
     {FORM(store_8, 0x386, 0x0010e100), UNTIL(75)},
     {FORM(store_64, 0x386, 0x0010eb00), UNTIL(75)},
     {FORM(reduce_add_64, 0x98e, 0x00114500), UNTIL(75)},
+    {FORM(reduce_max_64, 0x98e, 0x01114500), UNTIL(75)},
     {FORM(fetch_add_32, 0x3a8, 0x001f4100), UNTIL(75)},
 
     /* These add URZ to the address. */
@@ -66,6 +81,7 @@ const struct form_row sass_form_rows[] = {
     {FORM(store_8, 0x986, 0x0c10013f), SM(90, 90)},
     {FORM(store_64, 0x986, 0x0c100b3f), SM(90, 90)},
     {FORM(reduce_add_64, 0x98e, 0x0c10e53f), SM(90, 90)},
+    {FORM(reduce_max_64, 0x98e, 0x0d10e53f), SM(90, 90)},
     {FORM(fetch_add_32, 0x9a8, 0x081ee17f), SM(90, 90)},
 };
 const size_t sass_form_row_count = COUNT_OF(sass_form_rows);

@@ -53,10 +53,15 @@ static bool may_move(const struct sass_instruction *instruction) {
 }
 
 static void mark_movable(struct sass_program *program) {
-    bool in_collective = false, is_parked = false;
+    bool in_collective = false, is_parked = false, knows_its_place = false;
     for (size_t i = 0; i < program->count; i++) {
         struct sass_step *step = &program->steps[i];
         enum opcode_role role = step->instruction.role;
+        unsigned operation = field_get(step->instruction.word, FIELD_OPERATION);
+        step->is_sealed = in_collective || is_parked || knows_its_place;
+        /* A call's return address is worked out from there, by its distance. */
+        knows_its_place =
+            operation == LEPC || operation == ULEPC || (knows_its_place && role < ROLE_BRANCH);
         if (role == ROLE_WARP_SYNC || role == ROLE_END_COLLECTIVE)
             in_collective = role == ROLE_WARP_SYNC;
         if (role == ROLE_PARK || role == ROLE_UNPARK)
@@ -136,6 +141,16 @@ bool sass_program_read(const struct sass_arch *arch, const struct sass_source *s
 void sass_program_clear(struct sass_program *program) {
     free(program->steps);
     *program = (struct sass_program){0};
+}
+
+unsigned sass_successors(const struct sass_program *program, size_t last, size_t next[2]) {
+    const struct sass_instruction *instruction = &program->steps[last].instruction;
+    unsigned count = 0;
+    if (instruction->has_jump)
+        next[count++] = sass_target_of(program, last);
+    if (instruction->falls_through && last + 1 < program->count)
+        next[count++] = last + 1;
+    return count;
 }
 
 size_t sass_block_end(const struct sass_program *program, size_t index) {

@@ -19,6 +19,7 @@ struct sass_step {
     struct sass_instruction instruction;
     bool starts_block;
     bool is_landing; /* of a call or a table jump */
+    bool is_sealed;  /* no code may come between it and the one before */
     bool movable;
     bool moves_if_need_be; /* a plain branch or an exit */
     bool is_polling;       /* in the innermost loop around a read that may see others' writes */
@@ -47,6 +48,9 @@ static inline bool sass_has_own_probe(const struct sass_step *step) {
            (step->instruction.role == ROLE_ACCESS || step->instruction.role == ROLE_PRODUCT ||
             step->instruction.bulk.directions);
 }
+
+/* The instructions that may follow one, but for returns and table jumps. */
+unsigned sass_successors(const struct sass_program *program, size_t last, size_t next[2]);
 
 /* The index after the last instruction of the block that holds `index`. */
 size_t sass_block_end(const struct sass_program *program, size_t index);

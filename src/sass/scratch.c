@@ -1,5 +1,7 @@
 #include "sass/scratch.h"
 
+#include "sass/operands.h"
+
 #include <stdlib.h>
 
 #define FIELD_REGISTER_LIMIT BITS(32, 41)
@@ -9,7 +11,7 @@ enum {
     RESERVED_REGISTERS = 2, /* the top two of a kernel's count belong to the hardware */
     LEAST_REGISTERS = 24,   /* so many never lower occupancy */
     SLOW_DELAY = 16,        /* of global memory, against shared */
-    FIRST_FREE_UNIFORM = 4, /* ptxas leaves those below alone */
+    FIRST_FREE_UNIFORM = 4, /* ptxas leaves those below alone, so they are the last resort */
     UNIFORM_COUNT = 62,
     WIDEST_LOAD_BYTES = 32,
     WIDEST_SCALAR = 2,
@@ -65,18 +67,29 @@ static void plan_predicates(const struct sass_program *program, struct predicate
     }
 }
 
-static bool plan_spare(const struct sass_program *program, struct scratch_plan *plan,
-                       struct error *error) {
+static bool may_declare(const struct sass_program *program, unsigned registers,
+                        struct error *error) {
     for (size_t i = 0; i < program->count; i++)
         if (program->steps[i].instruction.role == ROLE_SET_REGISTER_LIMIT)
             return FAIL(error, "it changes its own register limit");
+    return registers < RZ || FAIL(error, "it uses nearly all registers");
+}
+
+bool scratch_add_register(const struct sass_program *program, unsigned *registers, uint8_t *added,
+                          struct error *error) {
+    *added = *registers - RESERVED_REGISTERS;
+    return may_declare(program, (*registers)++, error);
+}
+
+static bool plan_spare(const struct sass_program *program, struct scratch_plan *plan,
+                       struct error *error) {
     unsigned used = program->registers > 4 ? program->registers - RESERVED_REGISTERS : 2;
     unsigned a = used + used % 2, saved = used + 5;
     plan->spare =
         (struct scratch){.a = a, .b = a + 2, .lanes = used % 2 ? used : a + 4, .saved = saved};
     /* The rewriter adds `saved` if some trampoline uses it. */
     plan->registers = saved + RESERVED_REGISTERS;
-    return plan->registers < RZ || FAIL(error, "it uses nearly all registers");
+    return may_declare(program, plan->registers, error);
 }
 
 static bool finish_in_order(const struct sass_instruction *a, const struct sass_instruction *b) {
@@ -132,27 +145,42 @@ static void bar_matrix_registers(const struct sass_program *program, struct sass
         plan->barred |= pairs_of(field_get(word, FIELD_RA), WIDEST_OPERAND);
 }
 
-/* Nothing else writes it, so diverged threads may share it. URZ if there is none. */
-static uint8_t unused_uniform(const struct sass_program *program) {
-    sass_bits written = 0;
+static void note_written_uniforms(struct operand_reader *reader,
+                                  const struct sass_instruction *instruction, bool *is_written) {
+    struct operand_list results = sass_operands_of(reader, instruction).results;
+    unsigned first = field_get(instruction->word, FIELD_RD) & reader->arch->zero_uniform;
+    /* What has no known result may have one all the same, though none that ptxas never gives. */
+    if (!results.count && first >= FIRST_FREE_UNIFORM)
+        results = (struct operand_list){{{UNIFORMS + first, WIDEST_OPERAND}}, 1};
+    for (const struct operand *each = results.items; each < results.items + results.count; each++)
+        for (unsigned i = each->first; i < each->first + each->count; i++)
+            if (i >= UNIFORMS && i < UNIFORMS + UNIFORM_COUNT)
+                is_written[i - UNIFORMS] = true;
+}
+
+bool scratch_find_uniforms(const struct sass_program *program, uint8_t *found, unsigned wanted) {
+    struct operand_reader reader = {.arch = program->arch};
+    bool is_written[UNIFORM_COUNT] = {0};
     for (size_t i = 0; i < program->count; i++) {
         const struct sass_instruction *instruction = &program->steps[i].instruction;
         if (instruction->traits & UNIFORM_GUARD || instruction->role == ROLE_PINNED)
-            written |=
-                pairs_of(field_get(instruction->word, FIELD_RD) & program->arch->zero_uniform,
-                         WIDEST_OPERAND);
+            note_written_uniforms(&reader, instruction, is_written);
     }
-    for (unsigned number = FIRST_FREE_UNIFORM; number < UNIFORM_COUNT; number += 2)
-        if (!(written & pairs_of(number, 1)))
-            return number;
-    return program->arch->zero_uniform;
+    for (unsigned turn = 0; turn < UNIFORM_COUNT && wanted; turn++) {
+        unsigned number = (FIRST_FREE_UNIFORM + turn) % UNIFORM_COUNT;
+        if (!is_written[number]) {
+            *found++ = number;
+            wanted--;
+        }
+    }
+    return !wanted;
 }
 
 /* Where some kernels need the stand-in, all take it that can, so that the self-test covers it. */
 static bool find_stack(const struct sass_program *program, struct scratch_plan *plan) {
     bool has_pointer = sass_sets_stack_pointer(program->arch, program->steps[0].instruction.word);
     if (!program->needs_stack && (!has_pointer || program->arch->has_assembled_kernels))
-        plan->stack_uniform = unused_uniform(program);
+        scratch_find_uniforms(program, &plan->stack_uniform, 1);
     return has_pointer || plan->stack_uniform != program->arch->zero_uniform;
 }
 

@@ -43,5 +43,12 @@ bool scratch_plan_make(const struct sass_program *program, enum register_mode mo
                        struct scratch_plan *plan, struct error *error);
 void scratch_plan_clear(struct scratch_plan *plan);
 
+/* Uniform registers that the kernel never writes, so diverged threads may share them. */
+bool scratch_find_uniforms(const struct sass_program *program, uint8_t *found, unsigned wanted);
+
+/* Takes one more register than the `registers` that a copy declares. */
+bool scratch_add_register(const struct sass_program *program, unsigned *registers, uint8_t *added,
+                          struct error *error);
+
 bool scratch_choose(const struct scratch_plan *plan, const struct sass_program *program,
                     size_t site, struct scratch *scratch, struct error *error);

@@ -6,6 +6,7 @@
 
 enum {
     SASS_WORD_BYTES = 16,
+    WARP_LANES = 32,
     RZ = 255, /* the register that reads as zero */
     STACK_POINTER = 1,
     ALWAYS = 7,  /* as a guard: PT */

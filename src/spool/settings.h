@@ -18,8 +18,9 @@
 #define RUN_NAMED_REPLAY "replay"
 #define RUN_NAMED_MEASURE "measure" /* hardware counters, no times */
 
-/* Both have commas between their names. Hardware metrics are also read in RUN_NAMED_REPLAY. */
-#define SETTING_COLLECT "CUPROBE_AGENT_COLLECT" /* the passes to run; unset, all */
+/* These have commas between their names. Hardware metrics are also read in RUN_NAMED_REPLAY. */
+#define SETTING_COLLECT "CUPROBE_AGENT_COLLECT"             /* the passes to run; unset, all */
+#define SETTING_FAILED_PASSES "CUPROBE_AGENT_FAILED_PASSES" /* in the self-test */
 #define SETTING_METRICS "CUPROBE_AGENT_METRICS"
 
 /* Set, for RUN_NAMED_REPLAY: no launch inherits; each replay's writes are held against the
@@ -35,6 +36,10 @@
 enum {
     FIRST_COUNTED_SM = 50
 };
+
+/* The bytes of L2 that were measured to be usable: each number follows its model's key. */
+#define SETTING_USABLE_L2 "CUPROBE_AGENT_USABLE_L2"
+#define USABLE_L2_KEY ",sm_%u/%u=" /* with the bytes that the GPU claims */
 
 #define SETTING_BACKEND "CUPROBE_AGENT_BACKEND"
 #define BACKEND_CUPTI "cupti"
@@ -73,6 +78,7 @@ enum window_state {
 #define PROBLEM_NO_PTX_COMPILER                                                                    \
     "the driver's PTX compiler was not found, so functions that PTX calls may go uncounted"
 #define REFUSAL_ARCH "counting does not support this GPU's architecture"
+#define REFUSAL_TOO_SHORT "it is too short to be sampled"
 #define REFUSAL_SELF_TEST "this GPU did not pass the self-test of counting"
 
 /* For users: 1 records no call stacks. */

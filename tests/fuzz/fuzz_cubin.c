@@ -13,7 +13,7 @@ static void rewrite(const struct cubin *cubin, size_t symbol, const uint64_t *ad
     struct error error;
     size_t size;
     cubin_kernel_hash(cubin, symbol);
-    bool is_planned = planned_make(cubin, symbol, &planned, &error);
+    bool is_planned = planned_make(cubin, symbol, METRIC_PASS_WORK, &planned, &error);
     if (planned.kernel.code && cubin_lines_read(cubin, planned.kernel.text, &lines, &error))
         cubin_lines_clear(&lines);
     for (unsigned mode = SPARE_REGISTERS; is_planned && mode <= BORROWED_REGISTERS; mode++)

@@ -1,7 +1,7 @@
 /* The first byte is the architecture and the second the registers; the code starts at byte 16. */
 #include "fuzz/fuzz.h"
 #include "probes/passes.h"
-#include "probes/trampolines.h"
+#include "probes/rewriter.h"
 #include "sass/architectures.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -20,8 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
                       probe_plan_make(&rewriting_passes[WORK_PASS], &study, &plan, &error);
     for (unsigned mode = SPARE_REGISTERS; is_planned && mode <= BORROWED_REGISTERS; mode++) {
         struct rewritten_code rewrite;
-        trampolines_write(&plan, &(struct probe_memory){1 << 20, 2 << 20, 3 << 20}, mode, &rewrite,
-                          &error);
+        rewrite_kernel_code(&plan, &(struct probe_memory){1 << 20, 2 << 20, 3 << 20}, mode,
+                            &rewrite, &error);
         rewritten_code_clear(&rewrite);
     }
     probe_plan_clear(&plan);

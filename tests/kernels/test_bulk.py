@@ -83,7 +83,7 @@ def mark(records, lost=0):
     memory.store(ROOT + 8 * (TENSOR >> 32), 8, DIRECTORY)
     for granule in range(GRANULES):
         memory.store(DIRECTORY + 16 * granule, 8, PAGES + 2 * PAGE_MARKS * granule)
-    Kernel("bulk.ptx", "cuprobe_mark_transfers").launch(memory, (2, 1), 2, LOG, ROOT, SLOTS, LOST)
+    Kernel("bulk.ptx", "cuprobe_mark_transfers").launch(memory, (2, 1), 2, LOG, ROOT, SLOTS, LOST, 0)
     sectors = [set(), set()]
     for address in (address - PAGES for address in memory if address >= PAGES):
         half, sector = divmod(address, PAGE_MARKS)

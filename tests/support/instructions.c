@@ -9,8 +9,8 @@
 
 // clang-format off
 enum {
-    MOV = 0x002, P2R, R2P, VOTE = 0x006, SEL, ISETP = 0x00c, IADD3 = 0x010, LOP3 = 0x012, SHF = 0x019,
-    PLOP3 = 0x01c, FADD = 0x021, FFMA = 0x023, IMAD, IMAD_WIDE, UMOV = 0x082, ULDC = 0x0b9, FLO = 0x100,
+    MOV = 0x002, P2R, R2P, CS2R, VOTE, SEL, ISETP = 0x00c, IADD3 = 0x010, LOP3 = 0x012, SHF = 0x019,
+    PLOP3 = 0x01c, FADD = 0x021, FFMA = 0x023, IMAD, IMAD_WIDE, UMOV = 0x082, ULDC = 0x0b9, R2UR = 0x0ca, FLO = 0x100,
     FCHK = 0x102, MUFU = 0x108, POPC, NOP = 0x118, S2R, YIELD = 0x146, BRA, EXIT = 0x14d, BPT = 0x15c, LD = 0x180, LDG,
     LDC, LDL, LDS, STG = 0x186, STL, STS, SHFL, REDG = 0x18e, MATCH = 0x1a1, SYNCS = 0x1a7, ATOMG,
     UTMALDG = 0x1b4, UTMASTG, UTMAREDG, UBLKCP = 0x1ba,
@@ -64,7 +64,7 @@ static uint32_t operand_b(struct warp *warp) {
     case 5:
         return constant(warp, 4);
     case 6:
-        return warp->uniforms[RB];
+        return FIELD(63, 63) ? -warp->uniforms[RB] : warp->uniforms[RB];
     default:
         return FIELD(32, 63);
     }
@@ -87,8 +87,12 @@ static bool compute(struct warp *warp, unsigned operation) {
     case IADD3:
         return put(warp, a + b + get(warp, RC), 4);
     case LOP3:
-        return FIELD(72, 79) == 0xc0 && put(warp, a & b, 4);
+        return FIELD(72, 79) == 0x3c   ? put(warp, a ^ b, 4)
+               : FIELD(72, 79) == 0xfc ? put(warp, a | b, 4)
+                                       : FIELD(72, 79) == 0xc0 && put(warp, a & b, 4);
     case SHF:
+        if (!FIELD(76, 76))
+            return put(warp, a << b, 4);
         return put(
             warp, FIELD(73, 74) == 2 ? (uint32_t)((int32_t)get(warp, RC) >> b) : get(warp, RC) >> b,
             4);
@@ -138,6 +142,10 @@ static uint32_t lanes_offering(const struct warp *warp, uint32_t value) {
 
 static uint32_t special(const struct warp *warp, unsigned number) {
     unsigned lane = warp->lane - warp->lanes;
+    if (!number)
+        return lane;
+    if (number == 0x03)
+        return warp->first_thread / LANES << 8;
     if (number == 0x21)
         return (warp->first_thread + lane) % warp->launch->block[0];
     if (number == 0x25)
@@ -154,7 +162,13 @@ static bool use_other_units(struct warp *warp, unsigned operation) {
         return put_predicate(warp, FIELD(68, 70) == ALWAYS);
     case VOTE:
         return put(warp, lanes_offering(warp, 1), 4) &&
-               put_predicate(warp, lanes_offering(warp, 1));
+               put_predicate(warp,
+                             FIELD(72, 73) ? lanes_offering(warp, 1) : !lanes_offering(warp, 0));
+    case CS2R:
+        return put(warp, warp->started + warp->timing.cycle + warp->waited, FIELD(80, 80) ? 8 : 4);
+    case R2UR:
+        warp->uniforms[FIELD(16, 21)] = get(warp, RA);
+        return true;
     case MATCH:
         return put(warp, lanes_offering(warp, warp->offered[warp->lane - warp->lanes]), 4);
     case SHFL: {
@@ -226,8 +240,16 @@ static void *memory_of(struct warp *warp, bool writes, size_t bytes) {
     return global_memory(warp, address, writes, bytes);
 }
 
+static bool reduce(uint64_t *word, uint64_t value, bool keeps_largest) {
+    if (!keeps_largest)
+        __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+    else if (value > *word)
+        *word = value;
+    return true;
+}
+
 static bool access_memory(struct warp *warp, unsigned operation) {
-    static const size_t sizes[8] = {1, 1, 2, 2, 4, 8};
+    static const size_t sizes[8] = {1, 1, 2, 2, 4, 8, 8}; /* of 16 bytes, only half */
     size_t bytes = sizes[FIELD(73, 75)];
     uint64_t value = 0;
     switch (operation) {
@@ -244,9 +266,7 @@ static bool access_memory(struct warp *warp, unsigned operation) {
         value = bytes == 8 ? get_pair(warp, RB) : get(warp, RB);
         return memcpy(memory_of(warp, true, bytes), &value, bytes);
     case REDG:
-        __atomic_fetch_add((uint64_t *)memory_of(warp, true, 8), get_pair(warp, RB),
-                           __ATOMIC_RELAXED);
-        return true;
+        return reduce(memory_of(warp, true, 8), get_pair(warp, RB), FIELD(87, 89) == 2);
     case ATOMG:
         return put(warp,
                    __atomic_fetch_add((uint32_t *)memory_of(warp, true, 4), get(warp, RB),

@@ -6,6 +6,7 @@ enum {
     ALU_LATENCY = 6,
     PREDICATE_LATENCY = 13,
     UNGUARDED = 1 << SCOREBOARD_COUNT, /* a late result that no scoreboard covers yet */
+    LOAD_LATENCY = 500,                /* only for the clock */
     MAX_STEPS = 10000000,
 };
 
@@ -82,8 +83,20 @@ static void apply_effects(struct warp *warp) {
     timing->cycle += field_get(warp->word, FIELD_STALL);
 }
 
+static void pass_time(struct warp *warp) {
+    for (unsigned i = 0; i < SCOREBOARD_COUNT; i++) {
+        uint64_t now = warp->timing.cycle + warp->waited;
+        if (field_get(warp->word, FIELD_WAIT_MASK) >> i & 1 && warp->loads_arrive[i] > now)
+            warp->waited += warp->loads_arrive[i] - now;
+    }
+    unsigned write = field_get(warp->word, FIELD_WRITE_SCOREBOARD);
+    if (field_get(warp->word, FIELD_OPERATION) == 0x181 && write != NO_SCOREBOARD)
+        warp->loads_arrive[write] = warp->timing.cycle + warp->waited + LOAD_LATENCY;
+}
+
 static void step(struct warp *warp, size_t index) {
     memcpy(&warp->word, warp->launch->code + index * SASS_WORD_BYTES, sizeof warp->word);
+    pass_time(warp);
     wait_for_scoreboards(&warp->timing, field_get(warp->word, FIELD_WAIT_MASK));
     warp->effects = (struct effects){0};
     warp->executing = 0;
@@ -117,14 +130,23 @@ static size_t next_index(struct warp *warp) {
     return earliest ? earliest->next : EXITED;
 }
 
-/* A copy begins with a branch to its first trampoline. */
+/* A copy begins with a branch to its first trampoline, or with branches into its clone. */
 static size_t last_own_instruction(const struct interpreted_launch *launch) {
-    struct sass_word first;
-    memcpy(&first, launch->code, sizeof first);
-    return jump_of(first) ? (size_t)jump_of(first) : EXITED;
+    struct sass_word word;
+    memcpy(&word, launch->code, sizeof word);
+    size_t last = jump_of(word) ? (size_t)jump_of(word) : EXITED;
+    for (size_t i = 0; last != EXITED && i <= last && jump_of(word) > 0; i++) {
+        if (i == last)
+            return i + jump_of(word);
+        memcpy(&word, launch->code + (i + 1) * SASS_WORD_BYTES, sizeof word);
+    }
+    return last;
 }
 
 static void start_warp(struct warp *warp, unsigned threads) {
+    warp->started += warp->timing.cycle + warp->waited;
+    warp->waited = 0;
+    memset(warp->loads_arrive, 0, sizeof warp->loads_arrive);
     warp->timing = (struct timing){.cycle = 2};
     for (unsigned i = 0; i < LANES; i++) {
         warp->lanes[i] = (struct lane){.next = warp->first_thread + i < threads ? 0 : EXITED};

@@ -1,4 +1,4 @@
-/* A kernel of a cubin, read, surveyed and planned for the work pass, as the agent does it. */
+/* A kernel of a cubin, read, surveyed and planned for a pass, as the agent does it. */
 #pragma once
 
 #include "count/survey.h"
@@ -11,6 +11,6 @@ struct planned {
 };
 
 /* Clear `planned` afterwards, whatever the result. It must not move. */
-bool planned_make(const struct cubin *cubin, size_t symbol, struct planned *planned,
-                  struct error *error);
+bool planned_make(const struct cubin *cubin, size_t symbol, enum metric_pass pass,
+                  struct planned *planned, struct error *error);
 void planned_clear(struct planned *planned);

@@ -40,6 +40,8 @@ struct warp {
     struct lane lanes[LANES], *lane;
     uint32_t uniforms[URZ + 1]; /* the uniform predicates stay false */
     struct timing timing;
+    uint64_t started, waited; /* cycles: the clock has these too */
+    uint64_t loads_arrive[SCOREBOARD_COUNT];
     struct sass_word word;
     uint32_t executing;      /* lanes */
     uint32_t offered[LANES]; /* to the other lanes, before any of them writes */

@@ -10,18 +10,23 @@
  *                                                    uses of each byte of its arguments, in hex
  *   sass-tool rewrite CUBIN spare|borrowed OUT [SYMBOL]  each kernel's plan; OUT has their copies
  *                                                    or, as in the agent, only that of SYMBOL
+ * The name of a pass may come first, for another than the work pass.
  */
 #include "base/files.h"
 #include "count/copy.h"
 #include "elf/image.h"
 #include "sass/architectures.h"
+#include "sass/liveness.h"
 #include "sass/operands.h"
+#include "sass/shared_access.h"
 #include "support/planned.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static const struct probe_memory some_memory = {0x7f1200000020, 0x7f1300000000, 0x7f1400000000};
+static const struct probe_memory some_memory = {0x7f1200000020, 0x7f1300000000, 0x7f1400000000,
+                                                0x7f1500000000, 0x7f1600000000};
+static enum metric_pass chosen_pass = METRIC_PASS_WORK;
 
 struct file {
     char *bytes;
@@ -103,12 +108,12 @@ static bool decode(const struct sass_arch *arch, const struct file *file, bool a
 static void try_kernel(const struct cubin *cubin, size_t symbol) {
     struct planned planned;
     struct error error;
-    bool is_planned = planned_make(cubin, symbol, &planned, &error);
+    bool is_planned = planned_make(cubin, symbol, chosen_pass, &planned, &error);
     printf("%zu\t%s", symbol, cubin_symbol_name(cubin, symbol));
     for (enum register_mode mode = SPARE_REGISTERS; mode <= BORROWED_REGISTERS; mode++) {
         struct rewritten_code rewrite = {0};
         bool done =
-            is_planned && trampolines_write(&planned.plan, &some_memory, mode, &rewrite, &error);
+            is_planned && rewrite_kernel_code(&planned.plan, &some_memory, mode, &rewrite, &error);
         printf("\t%s", done ? "rewritten" : error.message);
         rewritten_code_clear(&rewrite);
     }
@@ -120,7 +125,7 @@ static void print_steering(const struct cubin *cubin, size_t symbol) {
     struct planned planned;
     struct error error;
     const struct sass_study *study = &planned.survey.study;
-    if (planned_make(cubin, symbol, &planned, &error)) {
+    if (planned_make(cubin, symbol, chosen_pass, &planned, &error)) {
         unsigned uses = study->steering.of_data;
         printf("%s\t%s%s%s%s%s\t", cubin_symbol_name(cubin, symbol),
                uses & USE_CHOICE ? "choices " : "", uses & USE_READ ? "reads " : "",
@@ -176,7 +181,7 @@ static void rewrite_kernel(struct file *file, const struct cubin *cubin, size_t 
     struct copy_request request = {
         cubin, &planned.kernel, &planned.plan, some_memory, mode, .keeps_other_kernels = !is_alone};
     struct file copy = {0};
-    if (planned_make(cubin, symbol, &planned, &error))
+    if (planned_make(cubin, symbol, chosen_pass, &planned, &error))
         copy.bytes = (char *)copy_build(&request, &copy.size, &error);
     printf("kernel\t%s\t%s\n", cubin_symbol_name(cubin, symbol),
            copy.bytes ? "rewritten" : error.message);
@@ -246,6 +251,9 @@ static bool run(int argc, char **argv, struct file *file, struct error *error) {
 int main(int argc, char **argv) {
     struct error error;
     struct file file = {0};
+    for (enum metric_pass pass = 0; argc > 1 && pass < METRIC_PASS_HARDWARE; pass++)
+        if (!strcmp(argv[1], metric_pass_names[pass]))
+            chosen_pass = pass, argc--, argv++;
     bool done = run(argc, argv, &file, &error);
     free(file.bytes);
     if (!done)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/code/kernels.h"
+#include "count/cache_model.h"
 #include "count/classes.h"
 
 enum step_kind {
@@ -13,6 +14,13 @@ enum step_kind {
 /* For nearly all launches, which then leave the program's heap alone. */
 struct argument_room {
     uint8_t bytes[2 * 4096 + 1];
+};
+
+/* What the passes of a replay have found, and later ones need. */
+struct findings {
+    struct traffic traffic;
+    uint64_t warp_instructions, warp_cycles;
+    bool has_called_out;
 };
 
 struct step {
@@ -31,7 +39,8 @@ struct step {
     bool is_chosen, has_marks;
     struct launch_class *class;
     uint64_t class_generation;
-    uint64_t copy_ns; /* how long its last copy took */
+    uint64_t copy_ns; /* how long its last copy of the work pass took */
+    struct findings findings;
 };
 
 /* What one call of the program's enqueues, in an order in which it may run. */

@@ -1,6 +1,7 @@
 #include "agent/count/copies.h"
 
 #include "agent/code/memory.h"
+#include "agent/count/capacities.h"
 #include "agent/count/function_addresses.h"
 #include "agent/process/session.h"
 #include "base/debug.h"
@@ -123,16 +124,18 @@ struct kernel_copy *kernel_copy_new(struct known_kernel *kernel) {
     if (!copy)
         return NULL;
     copy->kernel = kernel;
-    struct error why = {""};
-    bool is_surveyed = survey_kernel(copy, &why);
-    for (size_t i = 0; i < REWRITING_PASS_COUNT; i++) {
-        struct pass_copy *pass = &copy->passes[i];
-        pass->refusal = why;
-        pass->refused = !is_surveyed || !session.collects[rewriting_passes[i].id] ||
-                        !probe_plan_make(&rewriting_passes[i], &copy->survey.study, &pass->plan,
-                                         &pass->refusal);
-    }
+    struct pass_copy *work = &copy->passes[WORK_PASS];
+    work->refused = !survey_kernel(copy, &work->refusal);
+    kernel_copy_plan(copy, WORK_PASS);
     return is_better_from_ptx(copy) ? replace_by_ptx(copy) : copy;
+}
+
+bool kernel_copy_plan(struct kernel_copy *copy, size_t pass) {
+    struct pass_copy *own = &copy->passes[pass];
+    if (!own->refused && !own->plan.pass)
+        own->refused = !probe_plan_make(&rewriting_passes[pass], &copy->survey.study, &own->plan,
+                                        &own->refusal);
+    return !own->refused;
 }
 
 static void unload_copy(struct loaded_copy *loaded, bool unload) {
@@ -320,8 +323,9 @@ void kernel_copy_load(struct kernel_copy *copy, size_t pass, enum register_mode 
         done = file && load_cubin(copy, file, loaded, error);
     }
     free(file);
-    debug("%s copy of %.80s, %zu probes: %s", mode == SPARE_REGISTERS ? "spare" : "borrowing",
-          copy->kernel->name, plan->probes.count, done ? "loaded" : error->message);
+    debug("%s %s copy of %.80s, %zu probes: %s", mode == SPARE_REGISTERS ? "spare" : "borrowing",
+          metric_pass_names[pass], copy->kernel->name, plan->probes.count,
+          done ? "loaded" : error->message);
 }
 
 static bool copy_attributes(cu_function original, cu_function copy, struct error *error) {
@@ -342,18 +346,6 @@ static bool copy_attributes(cu_function original, cu_function copy, struct error
     return true;
 }
 
-static uint64_t resident_blocks(cu_function function, const struct hook_launch *launch) {
-    const struct driver *driver = &session.driver;
-    int blocks = 0, sm_count = 0,
-        threads = (int)(launch->block[0] * launch->block[1] * launch->block[2]);
-    cu_device device;
-    bool known = driver->cuOccupancyMaxActiveBlocksPerMultiprocessor(
-                     &blocks, function, threads, launch->dynamic_shared) == CU_OK &&
-                 driver->cuCtxGetDevice(&device) == CU_OK &&
-                 driver->cuDeviceGetAttribute(&sm_count, CU_DEVICE_SM_COUNT, device) == CU_OK;
-    return known ? (uint64_t)blocks * sm_count : 0;
-}
-
 bool kernel_copy_fits(const struct kernel_copy *copy, size_t pass, enum register_mode mode,
                       const struct hook_launch *launch, struct error *error) {
     cu_function function = copy->passes[pass].by_mode[mode].function;
@@ -364,8 +356,9 @@ bool kernel_copy_fits(const struct kernel_copy *copy, size_t pass, enum register
     if (mode == BORROWED_REGISTERS && !kernel_copy_is_of_ptx(copy))
         return true;
     /* Blocks that are all resident at once may wait for each other, and must stay resident. */
-    uint64_t before = resident_blocks(copy->kernel->function, launch),
-             after = resident_blocks(function, launch);
+    uint64_t sm_count = capacities_of_gpu().sm_count;
+    uint64_t before = sm_count * capacity_in_blocks(copy->kernel->function, launch),
+             after = sm_count * capacity_in_blocks(function, launch);
     uint64_t grid = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
     return (after && (after >= before || grid > before)) ||
            FAIL(error, "fewer of its blocks would fit on the GPU");

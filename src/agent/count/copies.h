@@ -59,8 +59,10 @@ static inline bool kernel_copy_is_of_ptx(const struct kernel_copy *copy) {
 
 #define ADVICE_REBUILD "it was compiled for another GPU of this family; rebuild it with -arch=sm_%u"
 
-/* Plans the copies. Makes no call that waits. NULL only if memory runs out. */
+/* Plans the work pass. Makes no call that waits. NULL only if memory runs out. */
 struct kernel_copy *kernel_copy_new(struct known_kernel *kernel);
+/* Once for each pass. False if that is refused. */
+bool kernel_copy_plan(struct kernel_copy *copy, size_t pass);
 /* `unload`: its context lives on. */
 void kernel_copy_free(struct kernel_copy *copy, bool unload);
 

@@ -1,13 +1,18 @@
 #include "agent/count/flight.h"
 
+#include "agent/count/capacities.h"
 #include "agent/count/classifier.h"
 #include "agent/process/session.h"
 #include "agent/queue/queues.h"
+#include "count/residence.h"
 #include "count/slot_sums.h"
+#include "probes/clock_plan.h"
 #include "probes/tally.h"
 #include "ptx/placing.h"
+#include "spool/settings.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     LOOKS_PER_WAIT = 4,
@@ -31,23 +36,59 @@ static uint64_t time_limit_of(const struct kernel_copy *copy) {
                                   : session.long_wait_ns * OTHERS_LIMIT_FACTOR;
 }
 
+static struct cache_model plan_caches(const struct step *step, struct capacities gpu) {
+    const unsigned *grid = step->launch.grid;
+    uint64_t blocks = (uint64_t)grid[0] * grid[1] * grid[2];
+    /* A small grid lands on any of the SMs, so all are watched. */
+    return cache_model_plan(step->findings.traffic, blocks < gpu.sm_count ? 1 : gpu.sm_count,
+                            capacity_of_l1(step->kernel->function, &step->launch), gpu.l2_bytes);
+}
+
+static bool prepare_diagnosis(struct flight *flight, struct workspace *workspace,
+                              const struct step *step, struct error *why) {
+    const struct findings *findings = &step->findings;
+    const unsigned *block = step->launch.block;
+    unsigned block_threads = block[0] * block[1] * block[2];
+    struct capacities gpu = capacities_of_gpu();
+    if (findings->has_called_out)
+        return FAIL(why, "it calls separately compiled code");
+    flight->residence = (struct residence_facts){gpu.sm_count, gpu.warp_slots,
+                                                 flight->threads / block_threads *
+                                                     howmany(block_threads, WARP_LANES),
+                                                 findings->warp_instructions};
+    workspace_set_tick_period(workspace, clock_period_for(findings->warp_cycles));
+    if (flight->pass != METRIC_PASS_CACHE)
+        return true;
+    flight->caches = plan_caches(step, gpu);
+    cache_model_set_limits(&flight->caches, workspace_touches(workspace));
+    return findings->traffic.is_known || FAIL(why, "its bytes are not known");
+}
+
 bool flight_prepare(struct flight *flight, struct workspace *workspace, struct kernel_copy *copy,
                     size_t pass, const struct loaded_copy *loaded, const struct step *step,
                     cu_stream stream, struct error *why) {
-    if (!kernel_copy_send_constants(loaded, stream, why) ||
+    struct flight next = {
+        copy, pass, step->class, step->record.id, 1, .is_cooperative = step->launch.is_cooperative};
+    for (int axis = 0; axis < 3; axis++)
+        next.threads *= (uint64_t)step->launch.grid[axis] * step->launch.block[axis];
+    if ((pass != WORK_PASS && !prepare_diagnosis(&next, workspace, step, why)) ||
+        !kernel_copy_send_constants(loaded, stream, why) ||
         !workspace_prepare(workspace, stream, &copy->passes[pass].plan, why))
         return false;
-    classifier_adopt(step);
-    *flight = (struct flight){copy,
-                              pass,
-                              step->class,
-                              step->record.id,
-                              1,
-                              clock_now_ns(),
-                              .is_cooperative = step->launch.is_cooperative};
-    for (int axis = 0; axis < 3; axis++)
-        flight->threads *= (uint64_t)step->launch.grid[axis] * step->launch.block[axis];
+    if (pass == WORK_PASS)
+        classifier_adopt(step);
+    next.start_ns = clock_now_ns();
+    *flight = next;
     return true;
+}
+
+void flight_note_findings(const struct flight *flight, struct findings *findings) {
+    const struct counts *counts = &flight->outcome.counts;
+    if (flight->pass == WORK_PASS)
+        *findings = (struct findings){traffic_of(counts),
+                                      .has_called_out = counts->gaps & GAP_OUTSIDE_CALL};
+    findings->warp_instructions += counts->value[METRIC_WARP_INSTRUCTIONS];
+    findings->warp_cycles += counts->value[METRIC_RESIDENT_CYCLES];
 }
 
 static void finish(struct flight *flight, struct spool_counts outcome) {
@@ -61,6 +102,10 @@ static void finish(struct flight *flight, struct spool_counts outcome) {
 
 void flight_fail(struct flight *flight, const char *reason) {
     finish(flight, (struct spool_counts){.refusal = session_text(reason)});
+}
+
+void flight_decline(const struct step *step, size_t pass, const char *reason) {
+    flight_fail(&(struct flight){.pass = pass, .launch_id = step->record.id}, reason);
 }
 
 void flight_collect(struct flight *flight, struct workspace *workspace, cu_stream stream) {
@@ -142,6 +187,35 @@ static bool add_steering(const struct flight *flight, const uint64_t *totals,
     return true;
 }
 
+static bool has_any_value(const struct counts *counts) {
+    for (enum metric_id metric = 0; metric_is_stored(metric); metric++)
+        if (counts->value[metric])
+            return true;
+    return false;
+}
+
+/* Adds what the pass's slots do not say by themselves. */
+static bool complete(const struct flight *flight, const struct workspace *workspace,
+                     const uint64_t *totals, struct spool_counts *outcome, struct error *error) {
+    const struct copy_result *result = workspace_result(workspace);
+    switch (flight->pass) {
+    case METRIC_PASS_WORK:
+        copy_add_marks(flight_plan(flight), result, !workspace->lacks_room, flight->is_cooperative,
+                       &outcome->counts);
+        if (kernel_copy_is_of_ptx(flight->copy))
+            ptx_qualify_counts(&outcome->counts);
+        return add_steering(flight, totals, outcome);
+    case METRIC_PASS_OCCUPANCY:
+        return residence_add(result, flight->residence, &outcome->counts, error);
+    case METRIC_PASS_CLOCK:
+        return has_any_value(&outcome->counts) || FAIL(error, REFUSAL_TOO_SHORT);
+    case METRIC_PASS_CACHE:
+        return cache_model_run(&flight->caches, workspace_touches(workspace), &outcome->counts);
+    default:
+        return true;
+    }
+}
+
 bool flight_record(struct flight *flight, const struct workspace *workspace) {
     const struct copy_result *result = flight->copy ? workspace_result(workspace) : NULL;
     if (!result)
@@ -154,12 +228,7 @@ bool flight_record(struct flight *flight, const struct workspace *workspace) {
         error_format(&error, ADVICE_REBUILD, flight->copy->regenerated_for);
     if (totals)
         outcome.counts = tally_launch(plan, totals);
-    if (totals && flight->pass == WORK_PASS)
-        copy_add_marks(plan, result, !workspace->lacks_room, flight->is_cooperative,
-                       &outcome.counts);
-    if (totals && kernel_copy_is_of_ptx(flight->copy))
-        ptx_qualify_counts(&outcome.counts);
-    if (totals && (flight->pass != WORK_PASS || add_steering(flight, totals, &outcome))) {
+    if (totals && complete(flight, workspace, totals, &outcome, &error)) {
         copy_sites_tell(&flight->copy->sites, plan, totals, &outcome);
         finish(flight, outcome);
     } else {

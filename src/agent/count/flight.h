@@ -7,6 +7,7 @@
 #include "agent/code/steps.h"
 #include "agent/count/copies.h"
 #include "agent/count/workspace.h"
+#include "count/residence.h"
 
 /* Zeroed, nothing is in flight. */
 struct flight {
@@ -16,6 +17,8 @@ struct flight {
     uint32_t launch_id;
     uint64_t threads, start_ns, deadline_ns;
     bool is_cooperative;
+    struct residence_facts residence;
+    struct cache_model caches;
     struct spool_counts outcome; /* once it is recorded */
 };
 
@@ -33,6 +36,12 @@ bool flight_await(struct flight *flight, struct workspace *workspace, struct err
 /* Writes the counts to the spool. False if they have not arrived. Makes no driver call. */
 bool flight_record(struct flight *flight, const struct workspace *workspace);
 void flight_fail(struct flight *flight, const char *reason);
+
+/* Once it is recorded. */
+void flight_note_findings(const struct flight *flight, struct findings *findings);
+
+/* Tells the spool why a pass did not run for a launch that has counts. */
+void flight_decline(const struct step *step, size_t pass, const char *reason);
 
 /* Awaits and records it. False if it still runs. */
 bool flight_land(struct flight *flight, struct workspace *workspace, struct error *why);

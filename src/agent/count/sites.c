@@ -39,7 +39,8 @@ static void add_values(void *context, uint32_t site, const struct counts *counts
     struct division *division = context;
     for (enum metric_id metric = 0; metric_is_stored(metric); metric++) {
         struct site_value value = {site * SASS_WORD_BYTES, metric, counts->value[metric]};
-        division->lacks_memory |= value.value && !VEC_PUSH(&division->values, value);
+        if (value.value && metric_table[metric].level == OF_INSTRUCTION)
+            division->lacks_memory |= !VEC_PUSH(&division->values, value);
     }
 }
 
@@ -77,7 +78,7 @@ void copy_sites_tell(struct copy_sites *sites, const struct probe_plan *plan,
     const uint64_t *told = map_find(&sites->told_values, key);
     outcome->kernel = sites->kernel;
     outcome->site_values = told ? *told : 0;
-    if (told || sites->told_values.count == MOST_DIVISIONS)
+    if (told || sites->divisions[plan->pass->id] == MOST_DIVISIONS)
         return;
     struct division division = {0};
     tally_sites(plan, totals, add_values, &division);
@@ -87,6 +88,7 @@ void copy_sites_tell(struct copy_sites *sites, const struct probe_plan *plan,
             tell_site(sites, &plan->study->program, value->offset);
         outcome->site_values = spool_intern(session.spool, division.values.items, size);
         map_put(&sites->told_values, key, outcome->site_values);
+        sites->divisions[plan->pass->id]++;
     }
     VEC_FREE(&division.values);
 }

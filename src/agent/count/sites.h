@@ -10,6 +10,7 @@ struct copy_sites {
     struct cubin_lines lines;
     const struct ptx_routines *ptx; /* if the sites are its statements; or NULL */
     struct map told_sites, told_values;
+    unsigned divisions[METRIC_PASS_COUNT]; /* how many were told */
 };
 
 /* While the kernel's module is loaded. */

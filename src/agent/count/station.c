@@ -89,8 +89,9 @@ const struct loaded_copy *station_load(struct station *station, struct kernel_co
                                        size_t pass, const struct hook_launch *launch,
                                        struct error *why) {
     struct loaded_copy *by_mode = copy->passes[pass].by_mode;
-    for (unsigned mode = session.always_borrows ? BORROWED_REGISTERS : SPARE_REGISTERS;
-         mode <= BORROWED_REGISTERS; mode++) {
+    bool borrows_first = session.always_borrows || rewriting_passes[pass].always_borrows;
+    for (unsigned turn = 0; turn < COUNT_OF(copy->passes->by_mode); turn++) {
+        enum register_mode mode = turn == borrows_first ? SPARE_REGISTERS : BORROWED_REGISTERS;
         if (!by_mode[mode].tried) {
             if (!drain(station, why) ||
                 (!station->workspace.is_open && !workspace_open(&station->workspace, why)))

@@ -12,7 +12,9 @@ enum {
 };
 
 _Static_assert(sizeof(struct bulk_record) == 96 && offsetof(struct bulk_record, operands) == 72 &&
-                   offsetof(struct bulk_log, count) == 128,
+                   offsetof(struct bulk_log, count) == 128 &&
+                   offsetof(struct touch_log, count) == 1024 &&
+                   offsetof(struct touch_log, touches) == 1152 && MAX_TOUCHES == 524288,
                "kernels/bulk.ptx has these as numbers");
 
 bool transfer_log_load(struct transfer_log *log, struct error *error) {
@@ -48,5 +50,5 @@ bool transfer_log_mark(const struct transfer_log *log, struct probe_memory memor
                lost = result + offsetof(struct copy_result, lost_transfers);
     return CU_TRY(&session.driver, error, cuLaunchKernel, log->marker, MARK_BLOCKS, 1, 1,
                   MARK_THREADS, 1, 1, 0, stream,
-                  (void *[]){&memory.log, &memory.root, &slots, &lost}, NULL);
+                  (void *[]){&memory.log, &memory.root, &slots, &lost, &memory.touches}, NULL);
 }

@@ -18,6 +18,8 @@ enum {
 struct workspace_device {
     uint8_t outside_page[PAGE_BYTES], slot_rows[SLOT_ROWS_BYTES];
     struct bulk_log log;
+    uint32_t tick_period;
+    struct touch_log touches;
     uint8_t result[RESULT_BYTES];
     _Alignas(CACHE_LINE_BYTES) struct sector_tables tables;
     _Alignas(16) uint64_t windows[2]; /* stored as one vector */
@@ -29,6 +31,8 @@ struct workspace_host {
     uint64_t result[RESULT_BYTES / sizeof(uint64_t)];
     uint64_t slot_rows[SLOT_ROWS_BYTES / sizeof(uint64_t)];
     struct bulk_log log;
+    uint32_t tick_period;
+    struct touch_log touches;
     _Atomic uint8_t arrived; /* copied from `one` after the result */
 };
 
@@ -85,6 +89,7 @@ static bool load_kernels(struct workspace *workspace, struct error *error) {
         driver_find_kernel(driver, module, "cuprobe_sweep_marks", &workspace->sweep, error) &&
         driver_find_kernel(driver, module, "cuprobe_find_windows", &workspace->window_finder,
                            error) &&
+        driver_find_kernel(driver, module, "cuprobe_time_clock", &workspace->time_clock, error) &&
         create_hidden_stream(&workspace->peeking_stream, error) &&
         create_hidden_stream(&workspace->own_stream, error);
     images_ignore_loads = false;
@@ -112,6 +117,8 @@ struct probe_memory workspace_probe_memory(const struct workspace *workspace) {
         .slots = ON_DEVICE(workspace, slot_rows),
         .root = ON_DEVICE(workspace, tables.root),
         .log = ON_DEVICE(workspace, log),
+        .touches = ON_DEVICE(workspace, touches),
+        .tick_period = ON_DEVICE(workspace, tick_period),
     };
 }
 
@@ -209,6 +216,25 @@ static bool start_log(struct workspace *workspace, cu_stream stream, struct erro
                   sizeof *header, stream);
 }
 
+struct touch_log *workspace_touches(const struct workspace *workspace) {
+    return &workspace->host->touches;
+}
+
+void workspace_set_tick_period(struct workspace *workspace, uint32_t cycles) {
+    workspace->host->tick_period = cycles;
+}
+
+static bool send_settings(struct workspace *workspace, cu_stream stream, enum metric_pass pass,
+                          struct error *error) {
+    struct workspace_host *host = workspace->host;
+    if (pass == METRIC_PASS_CLOCK)
+        return CU_TRY(&session.driver, error, cuMemcpyHtoDAsync, ON_DEVICE(workspace, tick_period),
+                      &host->tick_period, sizeof host->tick_period, stream);
+    return pass != METRIC_PASS_CACHE ||
+           CU_TRY(&session.driver, error, cuMemcpyHtoDAsync, ON_DEVICE(workspace, touches),
+                  &host->touches, offsetof(struct touch_log, touches), stream);
+}
+
 bool workspace_prepare(struct workspace *workspace, cu_stream stream, const struct probe_plan *plan,
                        struct error *error) {
     bool marks_were_clear = workspace->marks_are_clear;
@@ -221,6 +247,7 @@ bool workspace_prepare(struct workspace *workspace, cu_stream stream, const stru
         return false;
     return upload_tables(workspace, stream, error) &&
            (!plan->study->has_bulk_copies || start_log(workspace, stream, error)) &&
+           send_settings(workspace, stream, plan->pass->id, error) &&
            clear(ON_DEVICE(workspace, result), result_bytes(plan->slot_count), stream, error);
 }
 
@@ -234,9 +261,11 @@ static bool sweep(const struct workspace *workspace, cu_stream stream, cu_addres
 
 bool workspace_finish_marks(struct workspace *workspace, cu_stream stream,
                             const struct probe_plan *plan, struct error *error) {
-    return !plan->study->has_bulk_copies ||
-           transfer_log_mark(&workspace->log, workspace_probe_memory(workspace),
-                             ON_DEVICE(workspace, result), stream, error);
+    struct probe_memory memory = workspace_probe_memory(workspace);
+    bool marks = plan->pass->id == METRIC_PASS_WORK;
+    memory.touches = marks ? 0 : memory.touches;
+    return !plan->study->has_bulk_copies || (!marks && plan->pass->id != METRIC_PASS_CACHE) ||
+           transfer_log_mark(&workspace->log, memory, ON_DEVICE(workspace, result), stream, error);
 }
 
 static bool sum_rows(const struct workspace *workspace, cu_stream stream, uint32_t slot_count,
@@ -249,16 +278,35 @@ static bool sum_rows(const struct workspace *workspace, cu_stream stream, uint32
                   (void *[]){&first_row, &totals, &rows.bytes, &slot_count}, NULL);
 }
 
+/* What a pass leaves beside its slots. */
+static bool collect_rest(const struct workspace *workspace, cu_stream stream, enum metric_pass pass,
+                         struct error *error) {
+    const struct driver *driver = &session.driver;
+    const struct sector_places *places = &workspace->places;
+    cu_address span = ON_DEVICE(workspace, result) + offsetof(struct copy_result, clock_cycles);
+    switch (pass) {
+    case METRIC_PASS_WORK:
+        return sweep(workspace, stream, places->pages, places->page_count,
+                     offsetof(struct copy_result, inside), error) &&
+               sweep(workspace, stream, places->outside_page, 1,
+                     offsetof(struct copy_result, outside), error);
+    case METRIC_PASS_OCCUPANCY:
+        return CU_TRY(driver, error, cuLaunchKernel, workspace->time_clock, 1, 1, 1, 1, 1, 1, 0,
+                      stream, (void *[]){&span}, NULL);
+    case METRIC_PASS_CACHE:
+        return CU_TRY(driver, error, cuMemcpyDtoHAsync, &workspace->host->touches,
+                      ON_DEVICE(workspace, touches), sizeof(struct touch_log), stream);
+    default:
+        return true;
+    }
+}
+
 bool workspace_collect(struct workspace *workspace, cu_stream stream, const struct probe_plan *plan,
                        struct error *error) {
     const struct driver *driver = &session.driver;
-    const struct sector_places *places = &workspace->places;
     struct workspace_host *host = workspace->host;
     workspace->marks_are_clear = sum_rows(workspace, stream, plan->slot_count, error) &&
-                                 sweep(workspace, stream, places->pages, places->page_count,
-                                       offsetof(struct copy_result, inside), error) &&
-                                 sweep(workspace, stream, places->outside_page, 1,
-                                       offsetof(struct copy_result, outside), error);
+                                 collect_rest(workspace, stream, plan->pass->id, error);
     return workspace->marks_are_clear &&
            CU_TRY(driver, error, cuMemcpyDtoHAsync, host->result, ON_DEVICE(workspace, result),
                   result_bytes(plan->slot_count), stream) &&

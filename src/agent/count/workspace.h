@@ -11,7 +11,7 @@
 struct workspace {
     cu_address device;
     struct workspace_host *host;
-    cu_function sweep, sum_rows, window_finder;
+    cu_function sweep, sum_rows, window_finder, time_clock;
     struct transfer_log log;
     cu_stream own_stream, peeking_stream;
     cu_event finished, peeked;
@@ -36,6 +36,10 @@ void workspace_cover(struct workspace *workspace, const struct allocations *want
 bool workspace_map_should_grow(const struct workspace *workspace);
 bool workspace_map_fits(const struct workspace *workspace);
 struct probe_memory workspace_probe_memory(const struct workspace *workspace);
+
+/* The host's twin: its limits go out before the cache pass, and its touches come back after. */
+struct touch_log *workspace_touches(const struct workspace *workspace);
+void workspace_set_tick_period(struct workspace *workspace, uint32_t cycles);
 
 /* These enqueue the work before and after a copy, and never wait. One launch at a time. */
 bool workspace_prepare(struct workspace *workspace, cu_stream stream, const struct probe_plan *plan,

@@ -29,13 +29,16 @@ static uint64_t duration_setting(const char *name, long otherwise_ms) {
 }
 
 static void read_passes(void) {
-    const char *names = getenv(SETTING_COLLECT);
-    for (size_t pass = 0; pass < METRIC_PASS_COUNT; pass++)
+    const char *names = getenv(SETTING_COLLECT), *failed = getenv(SETTING_FAILED_PASSES);
+    for (size_t pass = 0; pass < METRIC_PASS_COUNT; pass++) {
         session.collects[pass] = !names || strstr(names, metric_pass_names[pass]);
+        session.distrusts[pass] = failed && strstr(failed, metric_pass_names[pass]);
+    }
     session.collects[METRIC_PASS_WORK] = true; /* every replay needs its marks */
     session.collects[METRIC_PASS_OCCUPANCY] |= session.collects[METRIC_PASS_INSTRUCTIONS] ||
                                                session.collects[METRIC_PASS_BANKS] ||
                                                session.collects[METRIC_PASS_CLOCK];
+    session.collects[METRIC_PASS_INSTRUCTIONS] = session.collects[METRIC_PASS_OCCUPANCY];
     session.collects[METRIC_PASS_HARDWARE] = getenv(SETTING_METRICS);
 }
 

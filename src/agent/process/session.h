@@ -23,7 +23,7 @@ struct session {
     bool starts_paused, always_borrows;
     bool every_launch, verifies, omits_calls;
     bool shuns_sass, shuns_ptx;
-    bool collects[METRIC_PASS_COUNT];
+    bool collects[METRIC_PASS_COUNT], distrusts[METRIC_PASS_COUNT];
     /* How long to wait for work that may be waiting for the program, and for any other. */
     uint64_t short_wait_ns, long_wait_ns;
     uint64_t resample_ns;

@@ -15,16 +15,16 @@ static const struct loaded_copy *load_copy(struct rehearsal *rehearsal, const st
                                            size_t pass) {
     struct station *station = rehearsal->stage->station;
     struct kernel_copy *copy = station_copy(station, step->kernel);
-    if (!copy->passes[pass].refused)
+    if (kernel_copy_plan(copy, pass))
         return station_load(station, copy, pass, &step->launch, &rehearsal->why);
     rehearsal->why = copy->passes[pass].refusal;
     return NULL;
 }
 
 /* Before anything runs, since loading waits for the GPU and may fail. */
-static bool load_all(struct rehearsal *rehearsal, size_t pass) {
+static bool load_all(struct rehearsal *rehearsal) {
     EACH_KERNEL_STEP (step, rehearsal->work)
-        if (step->is_chosen && !load_copy(rehearsal, step, pass))
+        if (step->is_chosen && !load_copy(rehearsal, step, WORK_PASS))
             return false;
     return true;
 }
@@ -157,7 +157,8 @@ static void land(struct rehearsal *rehearsal, struct step *step, size_t pass) {
     struct flight *flight = &station->flight;
     struct kernel_copy *copy = station_copy(station, step->kernel);
     bool has_landed = flight_await(flight, &station->workspace, &rehearsal->why);
-    step->copy_ns = clock_now_ns() - flight->start_ns;
+    uint64_t time_ns = clock_now_ns() - flight->start_ns;
+    step->copy_ns = pass == WORK_PASS ? time_ns : step->copy_ns;
     if (!has_landed) {
         rehearsal->is_unfinished = rehearsal->is_unique = true;
         rehearsal->can_undo = false;
@@ -169,6 +170,10 @@ static void land(struct rehearsal *rehearsal, struct step *step, size_t pass) {
         judge_reads(rehearsal, copy);
     flight_record(flight, &station->workspace);
     rehearsal->is_unique |= flight->outcome.refusal;
+    debug("the %s copy of launch %u ran %.3f ms, and was read in %.3f", metric_pass_names[pass],
+          step->record.id, (double)time_ns / NS_PER_MS,
+          (double)(clock_now_ns() - flight->start_ns - time_ns) / NS_PER_MS);
+    flight_note_findings(flight, &step->findings);
     if (pass == WORK_PASS)
         judge_writes(rehearsal, step, copy);
 }
@@ -207,11 +212,15 @@ static bool run_step(struct rehearsal *rehearsal, struct step *step, size_t pass
     if (is_kernel && step->is_chosen) {
         if (run_copy(rehearsal, step, pass))
             return true;
-        if (!has_begun)
+        if (pass != WORK_PASS)
+            flight_decline(step, pass, why->message);
+        if (!has_begun && (pass == WORK_PASS || rehearsal->work->count == 1))
             return false;
-        step->record.refusal = session_text(why->message);
+        if (pass == WORK_PASS)
+            step->record.refusal = session_text(why->message);
     }
-    rehearsal->can_undo &= !is_kernel;
+    /* The work pass has shown what the kernels write. */
+    rehearsal->can_undo &= !is_kernel || pass != WORK_PASS;
     cu_result result = CU_OK;
     cu_stream stream = rehearsal->stage->station->workspace.own_stream;
     if (step_enqueue(step, is_kernel ? step->kernel->function : NULL, stream, why))
@@ -233,7 +242,7 @@ static bool run_pass(struct rehearsal *rehearsal, size_t pass) {
     if (rehearsal->can_undo && pass == WORK_PASS)
         undo_marked(rehearsal->stage, work);
     else if (rehearsal->can_undo)
-        undo_all(rehearsal->stage);
+        undo_unmarked(rehearsal->stage, work);
     return true;
 }
 
@@ -256,6 +265,30 @@ static bool time_original(struct rehearsal *rehearsal) {
     return (is_short && !rehearsal->has_faulted) || FAIL(&rehearsal->why, REFUSAL_WATCHDOG);
 }
 
+static void decline_all(const struct rehearsal *rehearsal, size_t pass, const char *reason) {
+    EACH_KERNEL_STEP (step, rehearsal->work)
+        if (step->is_chosen)
+            flight_decline(step, pass, reason);
+}
+
+/* The passes that say why work is slow. */
+static void diagnose(struct rehearsal *rehearsal) {
+    uint64_t start = clock_now_ns();
+    for (size_t pass = WORK_PASS + 1; pass < REWRITING_PASS_COUNT; pass++) {
+        if (!session.collects[pass] || session.run != RUN_REPLAY)
+            continue;
+        if (session.distrusts[pass])
+            decline_all(rehearsal, pass, "it failed the self-test on this GPU");
+        else if (!rehearsal->can_undo)
+            decline_all(rehearsal, pass, "it cannot be run twice unnoticed");
+        else if (!rehearsal->diagnoses)
+            decline_all(rehearsal, pass, "the time for diagnosis was spent; use --every-launch");
+        else
+            run_pass(rehearsal, pass);
+    }
+    rehearsal->diagnosis_ns = clock_now_ns() - start;
+}
+
 static bool run_passes(struct rehearsal *rehearsal) {
     do {
         rehearsal->must_repeat = false;
@@ -263,9 +296,7 @@ static bool run_passes(struct rehearsal *rehearsal) {
             !run_pass(rehearsal, WORK_PASS))
             return rehearsal->has_faulted;
     } while (rehearsal->must_repeat && rehearsal->can_undo);
-    for (size_t pass = WORK_PASS + 1; pass < REWRITING_PASS_COUNT; pass++)
-        if (rehearsal->can_undo && load_all(rehearsal, pass))
-            run_pass(rehearsal, pass);
+    diagnose(rehearsal);
     if (rehearsal->can_undo && session.collects[METRIC_PASS_HARDWARE] && !rehearsal->work->is_graph)
         undo_read_counters(rehearsal->stage, rehearsal->work);
     return true;
@@ -277,8 +308,7 @@ void rehearsal_run(void *argument) {
     struct workspace *workspace = &stage->station->workspace;
     const struct submission *work = rehearsal->work;
     uint64_t start = clock_now_ns();
-    if (!flight_land(&stage->station->flight, workspace, &rehearsal->why) ||
-        !load_all(rehearsal, WORK_PASS) ||
+    if (!flight_land(&stage->station->flight, workspace, &rehearsal->why) || !load_all(rehearsal) ||
         !replay_kernels_open(&stage->kernels, work->is_graph, workspace->own_stream,
                              &rehearsal->why))
         return;

@@ -14,7 +14,9 @@ struct rehearsal {
     bool may_stand_in;   /* by choice. One that proves impossible to undo stands in regardless */
     bool can_undo;       /* as far as is known */
     bool times_original; /* first, for the display's watchdog. It must be sure to be undone */
+    bool diagnoses;      /* it runs the passes after the first */
 
+    uint64_t diagnosis_ns;
     bool has_run;
     bool lacks_room;    /* so it did not run */
     bool is_unfinished; /* it goes on until the workspace's event */

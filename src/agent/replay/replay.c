@@ -143,7 +143,7 @@ static bool passes_watchdog(struct replay *replay, struct rehearsal *rehearsal) 
 
 /* In a pause. */
 static bool rehearse(struct replay *replay, struct station *station) {
-    struct rehearsal rehearsal = {replay->work, stage_of(station),
+    struct rehearsal rehearsal = {replay->work, stage_of(station), .diagnoses = replay->diagnoses,
                                   .why = {"cuprobe could not start a thread"}};
     if (!rehearsal.stage)
         return FAIL_NO_MEMORY(&replay->why);
@@ -152,6 +152,7 @@ static bool rehearse(struct replay *replay, struct station *station) {
     station->is_idle = true;
     worker_run(&worker, replay->work->context, rehearsal_run, &rehearsal, NO_DEADLINE);
     station->is_idle = false;
+    replay->diagnosis_ns = rehearsal.diagnosis_ns;
     if (rehearsal.lacks_room)
         return await_later_launch(replay, rehearsal.why.message);
     if (!rehearsal.has_run)

@@ -13,10 +13,10 @@
 struct replay {
     struct submission *work;
     bool may_stand_in; /* by choice. One that proves impossible to undo stands in regardless */
-    bool must_stand_in;
+    bool must_stand_in, diagnoses;
 
-    struct dummies dummies; /* set if it stood in */
-    uint64_t cost_ns;
+    struct dummies dummies;         /* set if it stood in */
+    uint64_t cost_ns, diagnosis_ns; /* the second is part of the first */
     struct error why;
     bool may_pass; /* the cause of the refusal, so the next launch is worth a try */
 };

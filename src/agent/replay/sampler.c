@@ -11,21 +11,22 @@
 static struct account {
     unsigned allowances, percent;
     _Atomic uint64_t spent_ns;
-} accounts[] = {
-    [SAMPLE_STRAY] = {3, 0},
-    [SAMPLE_AGAIN] = {1, 1},
-    [SAMPLE_ANOTHER] = {20, 5},
-};
+} accounts[] =
+    {
+        [SAMPLE_STRAY] = {3, 0},
+        [SAMPLE_AGAIN] = {1, 1},
+        [SAMPLE_ANOTHER] = {20, 5},
+},
+  diagnoses = {20, 1};
 
 static _Atomic uint64_t first_sample_ns;
 
-static bool can_afford(enum sample_need need) {
+static bool can_afford(const struct account *account, enum sample_need need) {
     uint64_t now = clock_now_ns();
     if (!first_sample_ns)
         first_sample_ns = now;
     if (need == SAMPLE_FIRST)
         return true;
-    const struct account *account = &accounts[need];
     uint64_t elapsed_ns = now > first_sample_ns ? now - first_sample_ns : 0;
     return account->spent_ns <
            account->allowances * session.resample_ns + elapsed_ns / 100 * account->percent;
@@ -49,9 +50,12 @@ static bool has_chosen_kernel(const struct submission *work) {
 static bool sample(struct replay *replay, enum sample_need need) {
     EACH_KERNEL_STEP (step, replay->work)
         step_mark_addresses(step);
+    replay->diagnoses = can_afford(&diagnoses, need);
     bool done = replay_run(replay);
-    if (need != SAMPLE_FIRST)
-        accounts[need].spent_ns += replay->cost_ns;
+    if (need != SAMPLE_FIRST) {
+        accounts[need].spent_ns += replay->cost_ns - replay->diagnosis_ns;
+        diagnoses.spent_ns += replay->diagnosis_ns;
+    }
     if (!done) {
         sampler_refuse(replay->work, replay->why.message);
         debug("launch %u runs untouched: %s", replay->work->steps->record.id, replay->why.message);
@@ -89,7 +93,7 @@ struct dummies sampler_visit(struct submission *work) {
     replay.may_stand_in |= work->was_timed_last;
     need = session.every_launch || reads_counters(work) ? SAMPLE_FIRST : need;
     bool postpones = need == SAMPLE_AGAIN;
-    if (need != SAMPLE_NOT_NEEDED && can_afford(need))
+    if (need != SAMPLE_NOT_NEEDED && can_afford(accounts + need, need))
         postpones = sample(&replay, need);
     else if (need == SAMPLE_ANOTHER)
         sampler_refuse(work, "its shape or arguments change too often to count each kind; "

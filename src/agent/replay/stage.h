@@ -10,6 +10,7 @@ struct stage {
     struct station *station;
     struct replay_kernels kernels;
     struct snapshot snapshot;
+    uint64_t digest; /* with --verify: of what the work pass wrote */
 };
 
 /* Only in a pause. NULL if memory runs out. */

@@ -45,6 +45,11 @@ static bool run_originals(const struct submission *work, cu_stream stream, struc
     return true;
 }
 
+static void tell_verdict(const struct submission *work, bool differs) {
+    struct spool_verdict verdict = {work->is_graph ? 0 : work->steps->kernel->id, differs};
+    SPOOL_WRITE(session.spool, SPOOL_VERDICT, &verdict);
+}
+
 /* Runs the originals on the restored memory, and restores it once more. */
 static bool verify(const struct snapshot *snapshot, const struct submission *work,
                    uint64_t copies_digest, struct error *error) {
@@ -52,19 +57,16 @@ static bool verify(const struct snapshot *snapshot, const struct submission *wor
     if (!run_originals(work, snapshot->stream, error) ||
         !snapshot_restore(snapshot, &digest, error) || !snapshot_restore_all(snapshot, error))
         return false;
-    struct spool_verdict verdict = {.kernel = work->is_graph ? 0 : work->steps->kernel->id,
-                                    .differs = digest != copies_digest};
-    SPOOL_WRITE(session.spool, SPOOL_VERDICT, &verdict);
+    tell_verdict(work, digest != copies_digest);
     return true;
 }
 
 void undo_marked(struct stage *stage, const struct submission *work) {
     const struct snapshot *snapshot = &stage->snapshot;
     struct error error;
-    uint64_t digest = 0;
-    if (!snapshot_restore(snapshot, session.verifies ? &digest : NULL, &error) ||
+    if (!snapshot_restore(snapshot, session.verifies ? &stage->digest : NULL, &error) ||
         !visit_targets(snapshot, work, true, &error) ||
-        (session.verifies && !verify(snapshot, work, digest, &error)) ||
+        (session.verifies && !verify(snapshot, work, stage->digest, &error)) ||
         !CU_TRY(&session.driver, &error, cuStreamSynchronize, snapshot->stream))
         undo_report_harm(NOT_RESTORED, &error);
 }
@@ -74,6 +76,15 @@ void undo_all(struct stage *stage) {
     if (!snapshot_restore_all(&stage->snapshot, &error) ||
         !CU_TRY(&session.driver, &error, cuStreamSynchronize, stage->snapshot.stream))
         undo_report_harm(NOT_RESTORED, &error);
+}
+
+void undo_unmarked(struct stage *stage, const struct submission *work) {
+    struct error error;
+    uint64_t digest;
+    if (session.verifies && snapshot_restore(&stage->snapshot, &digest, &error) &&
+        digest != stage->digest)
+        tell_verdict(work, true);
+    undo_all(stage);
 }
 
 static bool run_metered(struct stage *stage, const struct submission *work, struct meter *meter,

@@ -9,8 +9,10 @@ bool undo_covers_transfers(const struct stage *stage, const struct submission *w
 
 /* After the work pass. With --verify, it also holds what that wrote against the originals. */
 void undo_marked(struct stage *stage, const struct submission *work);
-/* After any other run, which leaves no marks. */
+/* After a run of the originals. */
 void undo_all(struct stage *stage);
+/* After any other pass. With --verify, it holds what that wrote against the work pass. */
+void undo_unmarked(struct stage *stage, const struct submission *work);
 
 /* Runs a lone kernel's original as often as its hardware counters need. */
 void undo_read_counters(struct stage *stage, const struct submission *work);

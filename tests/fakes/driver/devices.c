@@ -114,6 +114,8 @@ unsigned fake_cuda_sm(cu_device device) {
 cu_result cuDeviceGetAttribute(int *value, int attribute, cu_device device) {
     int sm = (int)fake_cuda_sm(device);
     const int values[][2] = {
+        {CU_DEVICE_SM_THREADS, 2048},
+        {CU_DEVICE_SM_SHARED, 233472},
         {CU_DEVICE_MAJOR, sm / 10},
         {CU_DEVICE_MINOR, sm % 10},
         {CU_DEVICE_SM_COUNT, 4},

@@ -56,6 +56,12 @@ static void find_windows(struct work *work) {
     windows[1] = INTERPRETER_LOCAL_WINDOW;
 }
 
+static void time_clock(struct work *work) {
+    uint64_t *span = device_memory(argument(work, 0), 2 * sizeof *span);
+    span[0] = SM_MEGAHERTZ;
+    span[1] = 1000;
+}
+
 static void sweep_marks(struct work *work) {
     static const uint8_t unmarked[PAGE_MARKS];
     uint64_t *totals = device_memory(argument(work, 1), 2 * sizeof *totals);
@@ -89,6 +95,12 @@ static void mark_sector(const uint64_t *root, uint64_t address, unsigned directi
     mark[PAGE_MARKS] |= directions >> 1;
 }
 
+/* Tests move so little that every line is sampled. */
+static void log_sector(struct touch_log *log, uint64_t address, unsigned directions) {
+    log->touches[log->count++] =
+        (struct touch){directions, TOUCH_BY_TRANSFER, address >> SECTOR_SHIFT};
+}
+
 /* Only plain bulk copies: every tensor map is strange here. */
 static void mark_transfers(struct work *work) {
     const struct bulk_log *log = device_memory(argument(work, 0), sizeof *log);
@@ -106,7 +118,10 @@ static void mark_transfers(struct work *work) {
         slots[BULK_BYTES] += record->rank ? 0 : end - start;
         for (uint64_t at = start - start % SECTOR_BYTES; at < end;
              at += SECTOR_BYTES, slots[BULK_SECTORS]++)
-            mark_sector(device_memory(argument(work, 1), 1), at, record->directions);
+            if (argument(work, 4))
+                log_sector(device_memory(argument(work, 4), 1), at, record->directions);
+            else
+                mark_sector(device_memory(argument(work, 1), 1), at, record->directions);
     }
 }
 
@@ -172,7 +187,8 @@ static const struct native natives[] = {
     {"cuprobe_find_windows", 1, {{0, 8}}, find_windows},
     {"cuprobe_sweep_marks", 2, {{0, 8}, {8, 8}}, sweep_marks},
     {"cuprobe_sum_rows", 4, {{0, 8}, {8, 8}, {16, 4}, {20, 4}}, sum_rows},
-    {"cuprobe_mark_transfers", 4, {{0, 8}, {8, 8}, {16, 8}, {24, 8}}, mark_transfers},
+    {"cuprobe_time_clock", 1, {{0, 8}}, time_clock},
+    {"cuprobe_mark_transfers", 5, {{0, 8}, {8, 8}, {16, 8}, {24, 8}, {32, 8}}, mark_transfers},
 };
 
 const struct native *native_named(const char *name) {

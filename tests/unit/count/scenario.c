@@ -127,7 +127,7 @@ static struct outcome count_in_mode(const struct scenario *scenario, enum regist
     struct planned planned;
     const struct probe_plan *plan = &planned.plan;
     CHECK(cubin_open(&cubin, file, size, &error) &&
-          planned_make(&cubin, TEST_KERNEL_SYMBOL, &planned, &error));
+          planned_make(&cubin, TEST_KERNEL_SYMBOL, METRIC_PASS_WORK, &planned, &error));
     struct copy_result *result = (struct copy_result *)gpu.result;
     struct copy_request request = {
         &cubin, &planned.kernel,

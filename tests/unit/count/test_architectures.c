@@ -126,7 +126,7 @@ static bool reaches_variable(unsigned bank, unsigned offset) {
     struct planned planned;
     struct error error;
     CHECK(cubin_open(&cubin, file, size, &error) &&
-          planned_make(&cubin, TEST_KERNEL_SYMBOL, &planned, &error));
+          planned_make(&cubin, TEST_KERNEL_SYMBOL, METRIC_PASS_WORK, &planned, &error));
     bool reaches =
         survey_reaches_variable(&cubin, &planned.kernel, &planned.survey, TEST_VARIABLE_SYMBOL);
     planned_clear(&planned);

@@ -156,7 +156,7 @@ static void assert_refused(struct scenario scenario, const char *reason) {
     struct cubin cubin;
     struct planned planned;
     CHECK(cubin_open(&cubin, file, size, &error));
-    assert_false(planned_make(&cubin, TEST_KERNEL_SYMBOL, &planned, &error));
+    assert_false(planned_make(&cubin, TEST_KERNEL_SYMBOL, METRIC_PASS_WORK, &planned, &error));
     if (!strstr(error.message, reason))
         fail_msg("%s", error.message);
     planned_clear(&planned);
@@ -189,7 +189,7 @@ static void damaged_cubins_are_refused_or_rewritten_without_a_fault(void **state
         struct cubin cubin;
         struct planned planned = {0};
         if (cubin_open(&cubin, file, length, &error) &&
-            planned_make(&cubin, TEST_KERNEL_SYMBOL, &planned, &error))
+            planned_make(&cubin, TEST_KERNEL_SYMBOL, METRIC_PASS_WORK, &planned, &error))
             copy = copy_build(
                 &(struct copy_request){
                     &cubin, &planned.kernel, &planned.plan, {0}, round % 2, addresses},

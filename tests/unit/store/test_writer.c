@@ -95,7 +95,8 @@ static void stores_every_field(void **state) {
     store_add_call(writer, &(struct store_call){process, name, span, 2, 3, 4});
     store_add_range(writer, &(struct store_range){process, name, 0, span, "mark", 2});
     store_set_process(writer, process, &(struct store_process){7, 6, "a", "b", "c", 5, 4, true});
-    store_set_roofs(writer, device, &(struct roofs){{[ROOF_L2] = {2.5, 3, "m"}}, 4, "580", true});
+    store_set_roofs(writer, device,
+                    &(struct roofs){{[ROOF_L2] = {2.5, 3, "m"}}, 0, 4, "580", true});
     store_set_run(writer, &(struct store_run){"roofline", "a b", 2000000001, 3, 0, 9});
     store_add_warning(writer, "twice");
     store_add_warning(writer, "twice");

@@ -1,0 +1,116 @@
+#include "probes/clock_plan.h"
+
+#include "sass/liveness.h"
+#include "sass/pipes.h"
+#include "sass/waits.h"
+
+enum {
+    WANTED_SAMPLES = 8192,
+    LONGEST_PERIOD = 1 << 24,
+    LONGEST_STRETCH = 48, /* instructions; a stretch's samples are shared out by a guess */
+    QUEUE_WEIGHT = 16,    /* of a memory instruction in that guess, against a pipe's cycles */
+};
+
+struct planner {
+    struct probe_plan *plan;
+    const struct sass_program *program;
+    const struct sass_wait *waits;
+    const uint8_t *free_predicates;
+    struct pipe_reader pipes;
+    uint32_t first; /* of the stretch that is still open */
+};
+
+static const struct {
+    enum metric_id all, producer;
+} wait_metrics[WAIT_KIND_COUNT] = {
+    [WAIT_OTHER] = {METRIC_OTHER_WAITS, METRIC_PRODUCER_OTHER_WAITS},
+    [WAIT_DEPENDENCY] = {METRIC_DEPENDENCY_WAITS, METRIC_PRODUCER_DEPENDENCY_WAITS},
+    [WAIT_SHARED] = {METRIC_SHARED_WAITS, METRIC_PRODUCER_SHARED_WAITS},
+    [WAIT_MEMORY] = {METRIC_MEMORY_WAITS, METRIC_PRODUCER_MEMORY_WAITS},
+    [WAIT_BARRIER] = {METRIC_BARRIER_WAITS, METRIC_PRODUCER_BARRIER_WAITS},
+};
+
+/* Gives `part` in `whole` of each of the slot's samples to an instruction. */
+static void credit(struct planner *planner, uint32_t site, uint32_t slot, enum wait_kind kind,
+                   unsigned part, unsigned whole) {
+    uint32_t cycles = (TICK_CYCLES * part + whole / 2) / whole;
+    plan_add_value(planner->plan, site, slot, wait_metrics[kind].all, cycles);
+    if (planner->waits[site].is_producer)
+        plan_add_value(planner->plan, site, slot, wait_metrics[kind].producer, cycles);
+}
+
+static unsigned stall_of(const struct planner *planner, uint32_t site) {
+    unsigned stall = field_get(planner->program->steps[site].instruction.word, FIELD_STALL);
+    return stall ? stall : 1;
+}
+
+static unsigned weight_of(struct planner *planner, uint32_t site) {
+    struct pipe_use use = sass_pipe_of(&planner->pipes, &planner->program->steps[site].instruction);
+    return use.instructions == METRIC_LSU_PIPE ? QUEUE_WEIGHT : use.amount ? use.amount : 1;
+}
+
+/* Ends the stretch, unless no cut can stand there. What is not its fixed stalls goes to `wait`. */
+static void cut(struct planner *planner, uint32_t site, enum cut_kind kind, enum wait_kind wait) {
+    uint32_t end = site + (kind >= CUT_AFTER);
+    if (!end || end == planner->program->count || planner->program->steps[end].is_sealed ||
+        !planner->free_predicates[end] || (end == planner->first && !wait))
+        return;
+    unsigned fixed = 0, weight = 0;
+    for (uint32_t i = planner->first; i < end; i++) {
+        fixed += stall_of(planner, i);
+        weight += weight_of(planner, i);
+    }
+    struct probe probe = {site, 0, planner->free_predicates[end], kind,
+                          fixed < TICK_CYCLES / 2 ? fixed : TICK_CYCLES / 2};
+    uint32_t slot = plan_add_probe(planner->plan, probe, CUT_SLOT_COUNT);
+    for (uint32_t i = planner->first; i < end; i++) {
+        credit(planner, i, slot + CUT_FIXED, WAIT_OTHER, 1, fixed);
+        credit(planner, i, slot + CUT_FIXED, WAIT_DEPENDENCY, stall_of(planner, i) - 1, fixed);
+        if (!wait)
+            credit(planner, i, slot + CUT_EXCESS, WAIT_OTHER, weight_of(planner, i), weight);
+    }
+    if (wait)
+        credit(planner, site, slot + CUT_EXCESS, wait, 1, 1);
+    planner->first = end;
+}
+
+static void plan_instruction(struct planner *planner, uint32_t site) {
+    const struct sass_step *step = &planner->program->steps[site];
+    struct sass_wait wait = planner->waits[site];
+    bool leaves = step->instruction.role >= ROLE_BRANCH;
+    /* A cut hides as much of a wait as it takes itself, so only long waits get two. */
+    bool stands_alone = wait.before == WAIT_MEMORY || (wait.within >= WAIT_MEMORY && !wait.before);
+    if (stands_alone || (!wait.before && (leaves || site - planner->first >= LONGEST_STRETCH)))
+        cut(planner, site, CUT_BEFORE, WAIT_NONE);
+    if (wait.before)
+        cut(planner, site, CUT_WAITING, wait.before);
+    /* The next stretch has a branch's time, as it may begin elsewhere. */
+    if (leaves) {
+        planner->first = site + 1;
+        return;
+    }
+    if (wait.within || (site + 1 < planner->program->count && step[1].starts_block))
+        cut(planner, site, CUT_AFTER, wait.within);
+    if (wait.within == WAIT_BARRIER)
+        cut(planner, site, CUT_AFTER_AGAIN, wait.within);
+}
+
+uint32_t clock_period_for(uint64_t warp_cycles) {
+    uint32_t period = TICK_CYCLES;
+    while (period < LONGEST_PERIOD && warp_cycles / period > UINT64_C(2) * WANTED_SAMPLES)
+        period *= 2;
+    return period;
+}
+
+bool clock_plan(struct probe_plan *plan, struct error *error) {
+    const struct sass_program *program = &plan->study->program;
+    struct sass_wait *waits = sass_waits_of(program);
+    uint8_t *free_predicates = sass_free_predicates(program);
+    struct planner planner = {plan, program, waits, free_predicates, {.arch = program->arch}};
+    bool done = (waits && free_predicates) || FAIL_NO_MEMORY(error);
+    for (uint32_t site = 0; done && site < program->count; site++)
+        plan_instruction(&planner, site);
+    free(waits);
+    free(free_predicates);
+    return done;
+}
