@@ -9,7 +9,7 @@ import pytest
 from made_report import ROOT
 from test_pytorch import FAKE_TORCH
 
-EXAMPLE = ROOT / "examples/gpt2.cuprobe"
+EXAMPLE = ROOT / "tests/e2e/reports/gpt2-h200.cuprobe"
 IMPORTS = "import json, cuprobe, fake_gpu; from fake_gpu import run\n"
 HELPERS = """
 def show(*values): print(json.dumps(values))

@@ -132,6 +132,14 @@ def test_the_first_screen_leads_to_the_longest_gap_and_its_line(page, program):
     assert [row[0].split()[0] for row in page.rows()] == ["app.py:10"]
 
 
+def test_a_cause_that_happens_once_does_not_hide_one_that_recurs(page, program):
+    program.sample(40_000, 900_000, 3, "/triton/compiler/compiler.py")
+    program.kernel(900_000, 900_000, 900_100, 3, name="new")
+    page.open(program.path)
+    assert answers(page)[1].endswith("ms, before new work; of what recurs, Data loader at app.py:10 is longest, "
+                                     "with 17.0 ms.")
+
+
 def test_the_gaps_are_listed_by_length_without_cuprobe_s_pauses(page, program):
     program.add("pauses", process_id=1, start_ns=40_000 * US, time_ns=10**9)
     program.kernel(1_040_000, 1_040_000, 1_040_100, 1)
@@ -184,7 +192,7 @@ def test_memory_and_power(page, program):
         ("app.py:12", "5.00 GB"), ("app.py:11", "1.00 GB")]
     page.click("The peak in the timeline")
     (lanes,) = page.boxes(".lanes canvas")
-    page.hover(lanes["left"] + 168 + (lanes["width"] - 168) * 0.55, lanes["bottom"] - 85)
+    page.hover(lanes["left"] + 168 + (lanes["width"] - 168) * 0.55, lanes["top"] + 168)
     assert page.text(".tooltip").startswith("Tensors 6.00 GB Reserved 8.00 GB")
 
 

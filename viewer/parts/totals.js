@@ -30,7 +30,7 @@ export function estimated(work, text) {
  * @param {number} value
  * @param {string} unit
  */
-export function atLeast(value, unit) {
+function atLeast(value, unit) {
     const step = 10 ** Math.max(0, Math.floor(Math.log10(value)) - 2);
     return `≥ ${amount(Math.floor(value / step) * step, unit)}`;
 }

@@ -184,7 +184,7 @@ export function flameGraph(nodes, look, searchChanged) {
     const toolbar = html(
         "div",
         "toolbar",
-        searchBox("Find frames and lines", update, () => flame.zoomToMatch()),
+        searchBox("Find frames", update, () => flame.zoomToMatch()),
         fill(status, flame.status()),
         nodes.some(({ kind }) => kind === "framework") && frames.element,
         button("Whole run", () => flame.zoom(0)),

@@ -15,14 +15,16 @@ export function transferName(kind, pageable) {
     return `${kind === "memset" ? words : `copy, ${words}`}${pageable ? " (pageable)" : ""}`;
 }
 
+/** @param {Idle} cause */
+export function idleName({ title, label, is_before }) {
+    return label ? `${title} ${is_before ? "before" : "at"} ${label}` : title;
+}
+
 /** @param {Kind} kind */
 export function nameOf(kind) {
     if (kind.type === "launch") return kernels[kind.kernel].short_name;
     if (kind.type === "transfer") return transferName(kind.name, Boolean(kind.detail));
-    if (kind.type === "idle") {
-        const { title, label, is_before } = data.report.idle[kind.row];
-        return label ? `${title} ${is_before ? "before" : "at"} ${label}` : title;
-    }
+    if (kind.type === "idle") return idleName(data.report.idle[kind.row]);
     return kind.name ?? "(no name)";
 }
 

@@ -7,7 +7,7 @@ import { highest } from "viewer/parts/series.js";
 import { allEvents, once } from "viewer/timeline/events.js";
 
 export const ROW_HEIGHT = 26;
-export const HEADING_HEIGHT = 28;
+const HEADING_HEIGHT = 28;
 const LANE_GAP = 8;
 const GAUGE_HEIGHT = 34;
 /** Deeper events share a lane's last row. */
@@ -108,32 +108,34 @@ function gauges() {
         .filter(({ most }) => most);
 }
 
+/** The GPUs' lanes, their gauges, and then the lanes of the host, which can be many. */
 export const allBands = once(() => {
     /** @type {Band[]} */
     const bands = [];
     let top = 0;
     let heading = "";
-    for (const lane of allEvents().lanes.filter(({ type }) => type !== "unplaced")) {
-        if (heading !== headingOf(lane)) {
-            heading = headingOf(lane);
-            bands.push({ title: heading, top, height: HEADING_HEIGHT, rows: [] });
+    const add = (/** @type {string} */ under, /** @type {() => Omit<Band, "top">} */ make) => {
+        if (heading !== under) {
+            bands.push({ title: (heading = under), top, height: HEADING_HEIGHT, rows: [] });
             top += HEADING_HEIGHT;
         }
-        const rows = stack(lane, top + LANE_GAP / 2);
-        const height = rows.length * ROW_HEIGHT + LANE_GAP;
-        bands.push({ title: laneTitle(lane), top, height, rows, lane });
-        top += height;
+        const band = { ...make(), top };
+        bands.push(band);
+        top += band.height;
+    };
+    const addLanes = (/** @type {Lane["type"][]} */ types) => {
+        for (const lane of allEvents().lanes.filter(({ type }) => types.includes(type))) {
+            add(headingOf(lane), () => {
+                const rows = stack(lane, top + LANE_GAP / 2);
+                return { title: laneTitle(lane), height: rows.length * ROW_HEIGHT + LANE_GAP, rows, lane };
+            });
+        }
+    };
+    addLanes(["stream", "idle"]);
+    for (const gauge of gauges()) {
+        add("Memory and power", () => ({ title: gauge.title, height: GAUGE_HEIGHT, rows: [], gauge }));
     }
-    gauges().forEach((gauge, i) => {
-        if (!i) bands.push({ title: "Memory and power", top, height: HEADING_HEIGHT, rows: [] });
-        bands.push({
-            title: gauge.title,
-            top: top + HEADING_HEIGHT + i * GAUGE_HEIGHT,
-            height: GAUGE_HEIGHT,
-            rows: [],
-            gauge,
-        });
-    });
+    addLanes(["pauses", "ranges", "calls"]);
     return bands;
 });
 

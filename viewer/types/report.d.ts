@@ -172,6 +172,8 @@ interface Idle extends Place {
     title: string;
     is_before: boolean;
     idle_ns: number;
+    /** The part before work that had been asked for earlier too. */
+    repeated_ns: number;
     count: number;
 }
 

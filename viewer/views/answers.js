@@ -3,10 +3,10 @@ import { data, hasCounts, kernels } from "viewer/data.js";
 import { bytes } from "viewer/gauges/memory.js";
 import { html } from "viewer/parts/dom.js";
 import { sum } from "viewer/parts/numbers.js";
-import { placeLabel } from "viewer/parts/sites.js";
 import { percent, time } from "viewer/parts/units.js";
 import { kernelCell } from "viewer/parts/verdicts.js";
 import { answerCard } from "viewer/parts/widgets.js";
+import { idleName } from "viewer/timeline/kinds.js";
 import { adviceSubject, noAdvice } from "viewer/views/advice.js";
 import { idleCauses, idleLink, isMostlyPaused } from "viewer/views/idle.js";
 
@@ -44,8 +44,18 @@ function where() {
 /** @returns {Sentence} */
 function whyIdle() {
     const [first] = idleCauses;
-    const place = first.label && ` ${first.is_before ? "before" : "at"} ${placeLabel(first)}`;
-    return [idleLink(first, first.title + (place ?? "")), ` left the GPU idle longest, for ${time(first.idle_ns)}.`];
+    const [recurring] = [...idleCauses].sort((a, b) => b.repeated_ns - a.repeated_ns);
+    const named = (/** @type {Idle} */ row) => idleLink(row, idleName(row));
+    const longest = [named(first), ` left the GPU idle longest, for ${time(first.idle_ns)}`];
+    const isOnce =
+        first !== recurring && 2 * first.repeated_ns < first.idle_ns && recurring.repeated_ns > LEAST_IDLE * busy;
+    if (!isOnce) return [...longest, "."];
+    return [
+        ...longest,
+        ", before new work; of what recurs, ",
+        named(recurring),
+        ` is longest, with ${time(recurring.repeated_ns)}.`,
+    ];
 }
 
 /** @returns {Sentence | null} */
