@@ -41,8 +41,9 @@ for work in (step, graph.replay, step, lambda: torch.cuda._sleep(10**9), graph.r
                    "operators": [row["name"] for row in report.rows("operator")],
                    "peak_bytes": [each["peak_bytes"] for each in report.memory]})
     print(report, file=sys.stderr)
+between_us = microseconds_a_step()
 with torch.profiler.profile() as theirs:
     step()
     torch.cuda.synchronize()
-print(json.dumps({"blocks": blocks, "before_us": before_us, "between_us": microseconds_a_step(),
+print(json.dumps({"blocks": blocks, "before_us": before_us, "between_us": between_us,
                   "their_kernels": sum(event.device_type.name == "CUDA" for event in theirs.events())}))

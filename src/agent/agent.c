@@ -229,11 +229,13 @@ void agent_flush_all(void) {
     pthread_mutex_unlock(&lock);
 }
 
+/* Not under `lock`: this may run inside cuInit, for which a flush could be waiting. */
 void agent_follow_window(void) {
-    pthread_mutex_lock(&lock);
+    static pthread_mutex_t switching = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&switching);
     if (has_backend && watch.backend->set_timing)
         watch.backend->set_timing(window_is_open());
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&switching);
 }
 
 int InitializeInjection(void) {

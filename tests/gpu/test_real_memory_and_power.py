@@ -2,8 +2,10 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -27,12 +29,14 @@ def trace(cuprobe, tmp_path):
 
 
 @pytest.mark.parametrize("settings", ["", "expandable_segments:True"])
-def test_the_peak_is_pytorchs_own_and_lies_on_its_line(trace, settings):
+def test_the_peak_is_pytorchs_own_and_lies_on_its_line(trace, tmp_path, settings):
     result, report = trace("kept_tensors.py", PYTORCH_CUDA_ALLOC_CONF=settings)
     allocated, reserved = map(int, result.stdout.split())
     memory, = report["memory"]
-    assert memory["peak_bytes"] == pytest.approx(allocated, rel=0.005)
-    assert memory["peak_reserved_bytes"] == pytest.approx(reserved, rel=0.005)
+    with closing(sqlite3.connect(tmp_path / "out.cuprobe")) as database:
+        of_libraries, = database.execute("SELECT total(bytes) FROM allocations WHERE kind = 'device'").fetchone()
+    assert of_libraries < 0.02 * allocated
+    assert (memory["peak_bytes"], memory["peak_reserved_bytes"]) == (allocated + of_libraries, reserved + of_libraries)
     assert memory["held"][0]["line"] == KEEPING_LINE and memory["held"][0]["share"] > 0.98
 
 

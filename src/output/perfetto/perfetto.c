@@ -1,7 +1,7 @@
 /* The JSON Trace Event Format, which Perfetto and Chrome's tools read, written as it is walked. */
 #include "base/hash.h"
 #include "output/formats.h"
-#include "output/perfetto/counters.h"
+#include "output/perfetto/gauges.h"
 #include "output/perfetto/tracks.h"
 #include "output/records/figures.h"
 #include "output/wording.h"
@@ -218,7 +218,7 @@ bool output_perfetto(const struct profile *profile, struct view view, FILE *out,
                 report_walk_events(report, EVENTS_RANGES, write_range, &export, error) &&
                 report_walk_events(report, EVENTS_CALLS, write_call, &export, error) &&
                 report_walk_pauses(report, write_pause, &export, error);
-    trace_write_counters(&export.trace);
+    trace_write_gauges(&export.trace);
     fputs("\n]}\n", out);
     trace_free(&export.trace);
     map_free(&export.flows.has_call);

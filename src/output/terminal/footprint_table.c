@@ -10,6 +10,8 @@ enum {
     TOP_FOOTPRINTS = 4,
 };
 
+/* Against the peak in use. */
+#define CACHE_WORTH_TELLING 1.02
 /* PyTorch may ask the driver for this much more than a tensor needs. */
 #define SEGMENT_SLACK 64e6
 
@@ -73,14 +75,15 @@ static void print_holders(struct page *page, const char *title, const holders *l
 
 static void print_peak(struct page *page, const struct profile *profile,
                        const struct footprint *footprint) {
-    struct units total = {""}, reserved = {""};
+    struct units total = {""}, reserved = {""}, when = units_format("at the start");
     if (footprint->device && footprint->device->memory_bytes != UNKNOWN)
         total = units_format(" of %s", BYTES(footprint->device->memory_bytes));
-    if (footprint->has_tensors)
+    if (footprint->peak.at_ns)
+        when = units_format("after %s", units_time(footprint->peak.at_ns).text);
+    if (footprint->most_reserved > CACHE_WORTH_TELLING * footprint->peak.in_use)
         reserved = units_format(" (%s with PyTorch's cache)", BYTES(footprint->most_reserved));
-    page_print(page, "GPU memory%s peaked at %s%s after %s%s.", owner_of(profile, footprint).text,
-               BYTES(footprint->peak.in_use), total.text, units_time(footprint->peak.at_ns).text,
-               reserved.text);
+    page_print(page, "GPU memory%s peaked at %s%s %s%s.", owner_of(profile, footprint).text,
+               BYTES(footprint->peak.in_use), total.text, when.text, reserved.text);
 }
 
 static void print_first_holder(struct page *page, const struct footprint *footprint) {

@@ -3,4 +3,4 @@
 #include "output/perfetto/tracks.h"
 
 /* Memory under each process, and the GPUs' power and clocks under the first. */
-void trace_write_counters(struct trace *trace);
+void trace_write_gauges(struct trace *trace);
