@@ -59,20 +59,26 @@ double cause_bank_conflicts(const struct evidence *evidence) {
 }
 
 double cause_divergence(const struct evidence *evidence) {
-    return cause_waste_gain(WASTE_DIVERGENCE, evidence);
+    return is(evidence, LIMITER_ATOMICS) ? 0 : cause_waste_gain(WASTE_DIVERGENCE, evidence);
+}
+
+/* What can be won before a unit that the atomics do not load sets the pace. */
+static double room_beside_atomics(const struct evidence *evidence) {
+    unsigned loaded = 1 << UNIT_L2 | 1 << UNIT_L1 | 1 << UNIT_SHARED;
+    return is(evidence, LIMITER_ATOMICS) ? 1 - highest_load(evidence, loaded) / REACHABLE_LOAD : 0;
+}
+
+static double colliding_lanes(const struct evidence *evidence) {
+    return loads_colliding_lanes(&evidence->work, evidence->bottleneck.unit == UNIT_SHARED);
 }
 
 double cause_atomic_collisions(const struct evidence *evidence) {
-    double lanes = loads_colliding_lanes(&evidence->work);
-    return is(evidence, LIMITER_ATOMICS) && lanes >= 2 ? fmin(1 - 1 / lanes, headroom(evidence))
-                                                       : 0;
+    double lanes = colliding_lanes(evidence);
+    return lanes >= 2 ? fmin(1 - 1 / lanes, room_beside_atomics(evidence)) : 0;
 }
 
 double cause_atomic_contention(const struct evidence *evidence) {
-    if (!is(evidence, LIMITER_ATOMICS) || cause_atomic_collisions(evidence) > 0)
-        return 0;
-    double rest = highest_load(evidence, 1 << UNIT_L2 | 1 << UNIT_L1 | 1 << UNIT_SHARED);
-    return fmin(LESSENED, 1 - rest / REACHABLE_LOAD);
+    return colliding_lanes(evidence) >= 2 ? 0 : fmin(LESSENED, room_beside_atomics(evidence));
 }
 
 /* The share of the warp slots that the launch could fill, if that is low; else NaN. */

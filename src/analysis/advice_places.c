@@ -29,6 +29,11 @@ static double idle_lanes(const struct counts *counts) {
            counts_total(counts, METRIC_WORKING_LANES);
 }
 
+static double atomic_turns(const struct counts *counts) {
+    return counts_total(counts, METRIC_ATOMIC_TURNS) +
+           counts_total(counts, METRIC_SHARED_ATOMIC_WAVEFRONTS);
+}
+
 static double chain_waits(const struct counts *counts) {
     return counts_total(counts, METRIC_DEPENDENCY_WAITS) +
            counts_total(counts, METRIC_SHARED_WAITS);
@@ -39,7 +44,6 @@ static double chain_waits(const struct counts *counts) {
         return counts_total(counts, metric);                                                       \
     }
 HEAT_OF(fp64_flops, METRIC_FP64_FLOPS)
-HEAT_OF(atomic_turns, METRIC_ATOMIC_TURNS)
 HEAT_OF(flops, METRIC_FLOPS)
 HEAT_OF(memory_waits, METRIC_MEMORY_WAITS)
 HEAT_OF(barrier_waits, METRIC_BARRIER_WAITS)

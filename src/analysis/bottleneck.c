@@ -228,15 +228,27 @@ static enum limiter blame_waits(struct launches *launches) {
     return LIMITER_DEPENDENCY;
 }
 
+/* Most of them are loops that try again, so contention also shows as divergence or a chain. */
+static bool is_from_shared_atomics(const struct launches *launches, enum limiter limiter) {
+    bool is_indirect = limiter == LIMITER_DIVERGENCE || limiter == LIMITER_DEPENDENCY;
+    return loads_are_shared_atomics(launches->work) &&
+           (limiter == LIMITER_SHARED || limiter == LIMITER_BANK_CONFLICTS ||
+            (is_indirect && launches->loads.busy[UNIT_SHARED] >= QUEUED_FOR / 2));
+}
+
 static enum limiter blame(struct launches *launches) {
     if (!launches->work->counted || !(launches->launch_ns > 0))
         return LIMITER_UNKNOWN;
-    if (is_held_by_atomics(launches) && launches->launch_ns > 2 * SHORTEST_LAUNCH_NS)
+    if (is_held_by_atomics(launches) && launches->launch_ns > 2 * SHORTEST_LAUNCH_NS) {
+        launches->unit = UNIT_L2;
         return LIMITER_ATOMICS;
-    if (is_near_limit(launches))
-        return blame_unit(launches);
-    enum limiter limiter = blame_grid(launches);
-    return limiter ? limiter : blame_waits(launches);
+    }
+    enum limiter limiter = is_near_limit(launches) ? blame_unit(launches) : blame_grid(launches);
+    limiter = limiter ? limiter : blame_waits(launches);
+    if (!is_from_shared_atomics(launches, limiter))
+        return limiter;
+    launches->unit = UNIT_SHARED;
+    return LIMITER_ATOMICS;
 }
 
 struct bottleneck bottleneck_of(const struct work *work, double launch_ns,

@@ -122,8 +122,14 @@ double loads_arithmetic_share(const struct work *work) {
     return arithmetic / rate(work, METRIC_LANE_INSTRUCTIONS);
 }
 
-double loads_colliding_lanes(const struct work *work) {
-    return rate(work, METRIC_ATOMIC_TURNS) / rate(work, METRIC_ATOMIC_REQUESTS);
+bool loads_are_shared_atomics(const struct work *work) {
+    return rate(work, METRIC_SHARED_ATOMIC_WAVEFRONTS) > rate(work, METRIC_SHARED_WAVEFRONTS) / 2;
+}
+
+double loads_colliding_lanes(const struct work *work, bool is_shared) {
+    return is_shared
+               ? rate(work, METRIC_SHARED_STORE_WAVEFRONTS) / rate(work, METRIC_SHARED_STORE_IDEAL)
+               : rate(work, METRIC_ATOMIC_TURNS) / rate(work, METRIC_ATOMIC_REQUESTS);
 }
 
 struct loads loads_of(const struct work *work, const struct report_device *device) {

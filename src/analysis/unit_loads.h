@@ -48,5 +48,8 @@ double loads_sparse_lanes(const struct work *work);
 /* The share of instructions that are scalar floating-point arithmetic; or NaN. */
 double loads_arithmetic_share(const struct work *work);
 
-/* The mean lanes of an atomic that have one address; or NaN. */
-double loads_colliding_lanes(const struct work *work);
+/* Atomics take most of shared memory's passes. */
+bool loads_are_shared_atomics(const struct work *work);
+
+/* The mean lanes of an atomic that have one address, or in shared memory one bank; or NaN. */
+double loads_colliding_lanes(const struct work *work, bool is_shared);

@@ -21,6 +21,7 @@ static const struct figure {
     {METRIC_DRAM_BYTES, "bytes at DRAM", "B", OF(DRAM)},
     {METRIC_LOCAL_READ, "reads of local memory", "B", OF(SPILLS)},
     {METRIC_ATOMIC_TURNS, "turns of atomics", "", OF(ATOMICS)},
+    {METRIC_SHARED_ATOMIC_WAVEFRONTS, "passes of shared atomics", "", OF(ATOMICS)},
     {METRIC_WARP_INSTRUCTIONS, "warp instructions", "", OF(ISSUE) | OF(INT) | OF(DIVERGENCE)},
     {METRIC_FLOPS, "FLOPs", "", OF(FP32) | OF(FP16) | OF(TENSOR)},
     {METRIC_FP64_FLOPS, "fp64 operations", "", OF(FP64)},

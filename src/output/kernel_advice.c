@@ -135,7 +135,7 @@ static const struct {
          "Combine a warp's values first, with shuffles or "
          "__match_any_sync, or give each warp its own copy to merge later.",
          FEWER_DUPLICATES},
-    [ADVICE_ATOMIC_CONTENTION] = {"atomic_traffic", "An atomic from every warp", of_limiter,
+    [ADVICE_ATOMIC_CONTENTION] = {"atomic_traffic", "Too many atomics", of_limiter,
                                   "Add up within each block first, or over more elements a "
                                   "thread, so that fewer atomics reach memory.",
                                   FEWER_DUPLICATES},

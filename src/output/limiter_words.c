@@ -162,6 +162,12 @@ static struct sentences waiting(const struct subject *subject, enum wait_cause c
 }
 
 static struct sentences atomics(const struct subject *subject) {
+    if (subject->bottleneck.unit == UNIT_SHARED)
+        return sentences_format(
+            "Atomics take %s of shared memory's passes, and it is busy for %s of the time.",
+            PERCENT(value(subject, METRIC_SHARED_ATOMIC_WAVEFRONTS) /
+                    value(subject, METRIC_SHARED_WAVEFRONTS)),
+            PERCENT(busy(subject, UNIT_SHARED)));
     double turns = value(subject, METRIC_ATOMIC_TURNS);
     double requests = value(subject, METRIC_ATOMIC_REQUESTS);
     struct units collisions = {""};

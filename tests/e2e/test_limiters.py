@@ -97,6 +97,9 @@ CASES = {
     "lanes on one address": ("atomics", [("atomic_collisions", 88)], ATOMICS | {"atomic_turns": 40_000}, {}),
     "warps on one address": ("atomics", [("atomic_traffic", 50)],
                              ATOMICS | {"atomic_turns": 40_000, "atomic_requests": 40_000}, {}),
+    "lanes on one word of shared memory": ("atomics", [("atomic_collisions", 88)], conflicts(0.9, ways=16) | {
+        "shared_atomic_wavefronts": 0.9 * CYCLES, "shared_store_wavefronts": 0.9 * CYCLES,
+        "shared_store_wavefronts_ideal": 0.9 * CYCLES / 16}, {}),
     "a few atomics": ("memory_latency", [("memory_latency", 45)],
                       ATOMICS | {"atomic_turns": 2000} | waits(memory=0.9), {}),
     "a tail": ("tail", [("tail", 70)], {"sm_active_cycles": 0.3 * CYCLES} | waits(dependency=0.9), {}),

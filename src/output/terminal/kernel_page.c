@@ -1,6 +1,7 @@
 /* All that is known of one kernel. The figures are of one launch of its typical variant. */
 #include "analysis/occupancy.h"
 #include "output/kernel_advice.h"
+#include "output/site_words.h"
 #include "output/terminal/parts.h"
 #include "output/wording.h"
 
@@ -211,6 +212,9 @@ bool text_kernel_page(struct page *page, const struct profile *profile,
         page_print(page, "%s", row->names->name);
     else if (profile->kernels.count > 1)
         page_print(page, "%s", row->names->short_name);
+    const struct report_frame *site = call_sites_of_kernel(&profile->sites, row->kernel);
+    if (site)
+        page_print(page, "Most of its time is launched from %s.", site_label(site).text);
     print_shape(page, row);
     print_limiter(page, row);
     print_loads(page, &work, &row->bottleneck.loads);
