@@ -117,11 +117,12 @@ except (KeyError, KeyboardInterrupt):
 
 
 def test_a_forked_child_neither_ends_the_block_nor_holds_it_up(python):
+    """It sleeps since a fork while threads start would leave the child with AddressSanitizer's allocator locked."""
     assert python("""
 import os, sys
 wait, release = os.pipe()
 with cuprobe.profile() as report:
-    run("kernel add k launch")
+    run("kernel add k launch sync sleep 550")
     if not os.fork(): os.close(release); os.read(wait, 1); os._exit(0)
     if not (leaver := os.fork()): sys.exit()
     os.waitpid(leaver, 0); run("launch")
