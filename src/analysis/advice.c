@@ -108,7 +108,7 @@ static double pageable_stake_ns(const struct gpu_activity *gpu) {
 }
 
 static bool advise_on_gpu(const struct report_device *device, const struct gpu_activity *gpu,
-                          const struct idle *idle, struct advice_list *list) {
+                          const struct profile *profile, struct advice_list *list) {
     struct advice starved = {ADVICE_LAUNCH_BOUND, .device = device, .gpu = gpu};
     struct advice pageable = {ADVICE_PAGEABLE, pageable_stake_ns(gpu), device, .gpu = gpu};
     VEC_EACH (stretch, &gpu->launch_bound) {
@@ -117,10 +117,11 @@ static bool advise_on_gpu(const struct report_device *device, const struct gpu_a
     }
     /* Launches that are late after a wait are the wait's fault, and its line gets the advice. */
     double late_ns = 0;
-    VEC_EACH (row, &idle->rows)
-        if (row->device == device && (row->cause == IDLE_LAUNCH_RATE || !row->site))
-            late_ns += row->idle_ns;
-    starved.stake_ns = fmin(starved.stake_ns, late_ns);
+    VEC_EACH (row, &profile->idle.rows)
+        if (row->device == device && row->cause == IDLE_LAUNCH_RATE && !row->errand)
+            late_ns += row->repeated_ns;
+    if (profile->sites.has_frames)
+        starved.stake_ns = fmin(starved.stake_ns, late_ns);
     double least_ns = fmax(LEAST_GPU_STAKE * gpu->busy_ns, LEAST_STAKE_NS);
     return (starved.stake_ns <= least_ns || VEC_PUSH(&list->items, starved)) &&
            (pageable.stake_ns <= least_ns || VEC_PUSH(&list->items, pageable));
@@ -141,7 +142,7 @@ bool advice_make(const struct profile *profile, struct advice_list *list, struct
         done = done && advise_on_kernel(profile, row, list);
     for (size_t i = 0; done && !profile->is_narrowed && i < profile->activity.gpu_count; i++)
         done = advise_on_gpu(&profile->report->devices.items[i], &profile->activity.gpus[i],
-                             &profile->idle, list);
+                             profile, list);
     done = (done && site_advice_add(profile, list)) || FAIL_NO_MEMORY(error);
     VEC_EACH (advice, &list->items)
         done = done && locate(profile, advice, error);

@@ -8,8 +8,9 @@
 enum {
     LEAST_LOADING_NS = 100000,      /* from the call of a kernel's first launch to its start */
     LONGEST_UNSAMPLED_NS = 2000000, /* a longer stretch has a sample, if the thread has any */
-    CLOCK_SKEW_NS = 20000, /* a wait may seem to end so long before the work that it waited for */
-    QUEUE_DEPTH = 1024,    /* the host can be no more launches ahead */
+    CLOCK_SKEW_NS = 20000,  /* a wait may seem to end so long before the work that it waited for */
+    OPERATOR_LAUNCHES = 16, /* a line that has launched more in a row is a loop */
+    QUEUE_DEPTH = 1024,     /* the host can be no more launches ahead */
 };
 
 /* A wait has emptied the queue. Without it, the host would have been this far ahead. */
@@ -24,7 +25,10 @@ struct sweep {
     const struct gpu_work *work;
     bool has_ranks, failed;
     bool *seen_sources;
-    struct map seen_kernels;
+    struct map seen_kernels, seen_sites;
+    /* The line that is being run for the first time, and how much more of it counts as that. */
+    const struct report_frame *new_site;
+    int64_t new_site_launches_left;
     struct map errands; /* by stack: the position in the list below */
     VEC(struct errand) errand_list;
     struct map samples_by_call; /* by a call's stack: where the host last was before it */
@@ -37,7 +41,7 @@ struct sweep {
     int64_t gap, start_ns, now;
     const struct interval *next; /* the work that ends it */
     const struct work_source *source;
-    bool is_repeated, is_new_kernel;
+    bool is_repeated, is_new_kernel, is_new_site;
     struct lost_lead aftermath; /* of a wait in this gap, whose next launch must be late */
 };
 
@@ -52,7 +56,11 @@ static void blame(struct sweep *sweep, int64_t until, ptrdiff_t row,
                   const struct report_stack *stack) {
     if (until <= sweep->now)
         return;
-    struct idle_piece piece = {sweep->now, until, sweep->gap, stack, sweep->is_repeated};
+    /* A library may start between two launches of one kernel. */
+    bool is_start = !sweep->failed && sweep->is_new_site &&
+                    sweep->idle->rows.items[row].cause == IDLE_COMPILATION;
+    struct idle_piece piece = {sweep->now, until, sweep->gap, stack,
+                               sweep->is_repeated && !is_start};
     sweep->failed = sweep->failed || !idle_add_piece(sweep->idle, row, &piece);
     sweep->lead.ns -= MIN(sweep->lead.ns, until - sweep->now);
     sweep->aftermath.ns -= MIN(sweep->aftermath.ns, until - sweep->now);
@@ -135,23 +143,26 @@ static void blame_host(struct sweep *sweep, int64_t until, struct idle_row like,
 }
 
 /* On its way to a kernel's first launch, an operator starts its library and chooses its code. */
-static bool prepares_first_launch(const struct sweep *sweep, const struct report_frame *site) {
+static bool prepares_first_launch(const struct sweep *sweep, struct errand errand) {
     const struct report_stack *next = sweep->source->stack;
-    return sweep->is_new_kernel && next && (next->backward || next->site == site);
+    return (sweep->is_new_kernel || sweep->is_new_site) && next &&
+           (next->site == errand.site || (next->backward && errand.kind == ERRAND_AUTOGRAD));
 }
 
 static void blame_sample(struct sweep *sweep, int64_t until, const struct report_stack *stack) {
-    static const enum idle_cause causes[] = {[ERRAND_OWN] = IDLE_HOST_WORK,
-                                             [ERRAND_DATA_LOADER] = IDLE_HOST_WORK,
-                                             [ERRAND_COMPILER] = IDLE_COMPILATION,
-                                             [ERRAND_IMPORT] = IDLE_COMPILATION,
-                                             [ERRAND_OTHER_RANK] = IDLE_OTHER_RANK};
+    static const enum idle_cause causes[] = {
+        [ERRAND_OWN] = IDLE_HOST_WORK,        [ERRAND_DATA_LOADER] = IDLE_HOST_WORK,
+        [ERRAND_COMPILER] = IDLE_COMPILATION, [ERRAND_IMPORT] = IDLE_COMPILATION,
+        [ERRAND_AUTOGRAD] = IDLE_LAUNCH_RATE, [ERRAND_OPTIMIZER] = IDLE_HOST_WORK,
+        [ERRAND_OTHER_RANK] = IDLE_OTHER_RANK};
     struct errand errand = errand_in(sweep, stack);
     struct idle_row like = {.cause = causes[errand.kind], .site = errand.site};
-    if (errand.kind == ERRAND_DATA_LOADER || errand.kind == ERRAND_COMPILER)
-        like.errand = errand.kind;
-    if (errand.kind == ERRAND_OWN && prepares_first_launch(sweep, errand.site))
+    bool is_operator = errand.kind == ERRAND_OWN || errand.kind == ERRAND_AUTOGRAD ||
+                       errand.kind == ERRAND_OPTIMIZER;
+    if (is_operator && prepares_first_launch(sweep, errand))
         like.cause = IDLE_COMPILATION;
+    else if (errand.kind != ERRAND_IMPORT && errand.kind != ERRAND_OTHER_RANK)
+        like.errand = errand.kind;
     blame_host(sweep, until, like, stack);
 }
 
@@ -270,17 +281,29 @@ static void blame_gap(struct sweep *sweep, const struct interval *pauses) {
     blame_program(sweep, end_ns);
 }
 
+static bool is_first(struct sweep *sweep, struct map *seen, uint64_t what) {
+    uint64_t key = hash_pair((uintptr_t)sweep->source->process, what);
+    bool is_known = map_find(seen, key);
+    sweep->failed |= !map_put(seen, key, 1);
+    return !is_known;
+}
+
 static void meet(struct sweep *sweep, const struct interval *work) {
     sweep->next = work;
     sweep->source = &sweep->work->sources.items[work->source];
     sweep->is_repeated = sweep->seen_sources[work->source];
     sweep->seen_sources[work->source] = true;
-    sweep->is_new_kernel = false;
-    if (sweep->is_repeated || work->kernel < 0)
-        return;
-    uint64_t key = hash_pair((uintptr_t)sweep->source->process, work->kernel);
-    sweep->is_new_kernel = !map_find(&sweep->seen_kernels, key);
-    sweep->failed |= !map_put(&sweep->seen_kernels, key, 1);
+    sweep->is_new_kernel = !sweep->is_repeated && work->kernel >= 0 &&
+                           is_first(sweep, &sweep->seen_kernels, work->kernel);
+    const struct report_frame *site = site_of(sweep->source->stack);
+    if (!sweep->is_repeated && is_first(sweep, &sweep->seen_sites, (uintptr_t)site)) {
+        sweep->new_site = site;
+        sweep->new_site_launches_left = OPERATOR_LAUNCHES;
+    } else if (site != sweep->new_site) {
+        sweep->new_site_launches_left = 0;
+    }
+    sweep->is_new_site =
+        sweep->new_site_launches_left-- > 0 && sweep->source->role == TRANSFER_ON_GPU;
 }
 
 static void pass(struct sweep *sweep, const struct interval *work) {
@@ -328,6 +351,7 @@ bool blame_gaps(struct idle *idle, const struct report *report, const struct rep
     }
     free(sweep.seen_sources);
     map_free(&sweep.seen_kernels);
+    map_free(&sweep.seen_sites);
     map_free(&sweep.errands);
     map_free(&sweep.samples_by_call);
     VEC_FREE(&sweep.errand_list);

@@ -83,6 +83,10 @@ static int64_t pair_ns(const struct map *pairs, const struct stack_use *use) {
     return time_ns ? (int64_t)*time_ns : 0;
 }
 
+static bool is_backward(const struct stack_use *use) {
+    return use->stack && use->stack->backward;
+}
+
 static bool sum_use(struct call_sites *sites, const struct stack_use *use, struct map *pairs) {
     struct call_site *row = row_of(sites, site_of(use->stack));
     if (!row)
@@ -91,7 +95,7 @@ static bool sum_use(struct call_sites *sites, const struct stack_use *use, struc
     add_known(use->kernel ? &row->kernel_ns : &row->transfer_ns, use->time_ns);
     add_known(&row->time_ns, use->time_ns);
     add_known(&sites->time_ns, use->time_ns);
-    if (use->stack && use->stack->backward)
+    if (is_backward(use))
         add_known(&row->backward_ns, use->time_ns);
     int64_t time_ns = pair_ns(pairs, use);
     add_known(&time_ns, use->time_ns);
@@ -113,7 +117,8 @@ static const struct stack_use *main_use(const struct call_sites *sites,
 static bool weigh_use(struct call_sites *sites, const struct stack_use *use,
                       const struct map *pairs) {
     struct call_site *row = row_of(sites, site_of(use->stack));
-    if (row && outweighs(pairs, use, row->main))
+    int order = row && row->main ? ORDER_OF(is_backward(row->main), is_backward(use)) : 0;
+    if (row && (order ? order > 0 : outweighs(pairs, use, row->main)))
         row->main = use;
     return row && (!use->kernel || !outweighs(pairs, use, main_use(sites, use->kernel)) ||
                    map_put(&sites->kernel_sites, (uintptr_t)use->kernel, use - sites->uses.items));

@@ -18,7 +18,8 @@ struct call_site {
     int64_t time_ns, kernel_ns, backward_ns, transfer_ns, launches, transfers;
     int64_t waits, wait_ns; /* its calls that synchronise */
     int64_t idle_ns;
-    const struct stack_use *main; /* the longest use of its longest kernel or transfer, or NULL */
+    const struct stack_use
+        *main; /* of its longest kernel or transfer, forward if it has any; or NULL */
     const struct report_frame *other_module; /* if that also ran in another than main's */
 };
 

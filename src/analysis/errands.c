@@ -22,14 +22,20 @@ static const struct {
     {"cuda/compiler.py", ERRAND_COMPILER},
     {"<frozen importlib", ERRAND_IMPORT},
     {"torch/distributed/distributed_c10d.py", ERRAND_OTHER_RANK},
+    {"torch/autograd/graph.py", ERRAND_AUTOGRAD},
+    {"torch/optim/", ERRAND_OPTIMIZER},
     {"mpi4py/", ERRAND_OTHER_RANK},
 };
 
 enum {
-    MOST_FRAMES = 1024 /* more than the agent records */
+    MOST_FRAMES = 2048 /* more than the agent records */
 };
 
-/* The outermost library decides. */
+static bool is_overhead(enum errand_kind kind) {
+    return kind == ERRAND_AUTOGRAD || kind == ERRAND_OPTIMIZER;
+}
+
+/* The outermost library decides, unless that is only overhead around another. */
 struct errand errand_of(const struct report_stack *stack) {
     struct errand errand = {ERRAND_OWN, stack ? stack->site : NULL};
     bool is_inside_site = true;
@@ -39,6 +45,7 @@ struct errand errand_of(const struct report_stack *stack) {
         for (size_t i = 0; frame->path && frame->owner != OWNER_USER && i < COUNT_OF(libraries);
              i++)
             if ((is_inside_site || libraries[i].calls_back) &&
+                (errand.kind == ERRAND_OWN || !is_overhead(libraries[i].kind)) &&
                 strstr(frame->path, libraries[i].path_part))
                 errand = (struct errand){libraries[i].kind, stack->site};
     }

@@ -8,7 +8,10 @@ enum errand_kind {
     ERRAND_DATA_LOADER,
     ERRAND_COMPILER,
     ERRAND_IMPORT,
+    ERRAND_AUTOGRAD,
+    ERRAND_OPTIMIZER,
     ERRAND_OTHER_RANK,
+    ERRAND_KIND_COUNT
 };
 
 struct errand {

@@ -40,15 +40,10 @@ static bool is_elementwise(const struct stack_use *use) {
            !strstr(name, "Fused") && !strstr(name, "copy_kernel") && !strstr(name, "FillFunctor");
 }
 
-/* Over the last of three or more dimensions. */
-static bool is_softmax_of_scores(const struct stack_use *use) {
-    if (!IS_OPERATOR(use, "aten::softmax") || !use->stack->outer_operator->detail)
-        return false;
-    const char *shapes = use->stack->outer_operator->detail;
-    size_t commas = 0;
-    for (; *shapes && *shapes != ']'; shapes++)
-        commas += *shapes == ',';
-    return commas >= 2;
+static bool is_batched_product(const struct stack_use *use) {
+    const struct report_frame *inner = use->stack->inner_operator;
+    return inner &&
+           (is_word(inner->function, "aten::bmm") || is_word(inner->function, "aten::baddbmm"));
 }
 
 /* The uses of a line of the user's or of a library's, which may have several call sites. */
@@ -91,10 +86,10 @@ static bool add_to_line(struct search *search, const struct stack_use *use) {
                          !VEC_PUSH(&search->lines, (struct code_line){frame})))
         return false;
     struct code_line *line = &search->lines.items[position];
-    if (is_softmax_of_scores(use) && (!line->softmax || use->time_ns > line->softmax->time_ns))
+    if (IS_OPERATOR(use, "aten::softmax") &&
+        (!line->softmax || use->time_ns > line->softmax->time_ns))
         line->softmax = use;
-    line->has_product |=
-        IS_OPERATOR(use, "aten::matmul", "aten::bmm", "aten::baddbmm", "aten::einsum");
+    line->has_product |= is_batched_product(use);
     if (!IS_OPERATOR(use, "aten::linear", "AddmmBackward0", "MmBackward0"))
         line->unfused_ns += use->time_ns;
     return true;

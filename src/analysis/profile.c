@@ -372,7 +372,8 @@ static bool explain_idle_time(struct profile *profile, struct error *error) {
         return false;
     bool done = idle_finish(idle);
     VEC_EACH (row, &idle->rows)
-        done = done && call_sites_add_idle(&profile->sites, row->site, row->idle_ns);
+        done = done && (row->cause == IDLE_CUPROBE ||
+                        call_sites_add_idle(&profile->sites, row->site, row->idle_ns));
     return (done && call_sites_finish(&profile->sites)) || FAIL_NO_MEMORY(error);
 }
 

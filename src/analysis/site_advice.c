@@ -93,7 +93,7 @@ static const struct report_frame *main_site(const struct profile *profile,
     if (advice->rule == ADVICE_PAGEABLE)
         return longest ? site_of(longest->stack) : NULL;
     VEC_EACH (row, &profile->idle.rows)
-        if (row->device == advice->device && row->cause == IDLE_LAUNCH_RATE)
+        if (row->device == advice->device && row->cause == IDLE_LAUNCH_RATE && !row->errand)
             return row->site;
     return NULL;
 }

@@ -107,6 +107,9 @@ struct line_wording line_advice_wording(const struct advice *advice) {
                                  wordings[advice->rule].remedy};
     if (!is_python && wordings[advice->rule].native_remedy)
         words.remedy = wordings[advice->rule].native_remedy;
+    if (advice->idle && advice->idle->errand == ERRAND_OPTIMIZER)
+        words.remedy =
+            "Give the optimiser fused=True, which does less for each parameter in Python.";
     if (advice->idle)
         write_idle(&words, advice);
     else

@@ -86,7 +86,9 @@ const char *idle_cause_title(enum idle_cause cause) {
 }
 
 const char *idle_row_title(const struct idle_row *row) {
-    return row->errand == ERRAND_DATA_LOADER ? "Data loader"
-           : row->errand == ERRAND_COMPILER  ? "Compiling"
-                                             : idle_cause_title(row->cause);
+    static const char *const titles[ERRAND_KIND_COUNT] = {[ERRAND_DATA_LOADER] = "Data loader",
+                                                          [ERRAND_COMPILER] = "Compiling",
+                                                          [ERRAND_AUTOGRAD] = "Autograd",
+                                                          [ERRAND_OPTIMIZER] = "Optimiser"};
+    return titles[row->errand] ? titles[row->errand] : idle_cause_title(row->cause);
 }

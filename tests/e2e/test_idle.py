@@ -47,12 +47,24 @@ def test_a_copy_and_its_wait_are_one(program, kind, size, cause):
     ((2, "/torch/_dynamo/convert_frame.py"), ("compilation", 2)),
     ((2, "<frozen importlib._bootstrap>"), ("compilation", 2)),
     ((1, "<frozen importlib._bootstrap>", 2), ("host_work", 2)),
+    ((2, "/torch/autograd/graph.py", "/triton/compiler/compiler.py"), ("compilation", 2)),
     ((2, "/torch/distributed/distributed_c10d.py"), ("other_rank", 2))])
 def test_a_sample_names_the_cause_and_the_line(program, frames, expected):
     program.sample(500, 2500, *frames)
     program.call("cudaEventQuery", 2000, 2001)
     program.kernel(3000, 3005, 3100, 3)
     assert program.idle() == {expected: 2000, ("launch_rate", 3): 5}
+
+
+def test_a_librarys_start_may_come_between_two_launches_of_one_kernel(program):
+    program.kernel(10, 1000, 1010, 2)
+    program.sample(500, 2500, 2, "/torch/nn/modules/conv.py")
+    program.kernel(3000, 3000, 3010, 2)
+    program.kernel(3002, 3010, 3020, 1)
+    program.sample(3500, 3900, 2, "/torch/nn/modules/conv.py")
+    program.kernel(4000, 4000, 4010, 2)
+    assert program.idle() == {("compilation", 2): 1990, ("host_work", 2): 980}
+    assert [row["repeated_ns"] // US for row in program.json()["idle"]] == [0, 980]
 
 
 def test_samples_share_a_gap(program):
@@ -114,7 +126,7 @@ def test_the_causes_add_up_however_events_overlap(program, seed):
     gpu, = report["activity"]
     paused = sum(row["idle_ns"] for row in report["idle"] if row["cause"] == "cuprobe")
     assert (sum(row["idle_ns"] for row in report["idle"]) - paused, paused) == (gpu["idle_ns"], gpu["paused_ns"])
-    assert sum(row["idle_ns"] for row in report["sites"]) == gpu["span_ns"] - gpu["busy_ns"]
+    assert sum(row["idle_ns"] for row in report["sites"]) == gpu["idle_ns"]
     assert sum(row["idle_share"] for row in report["idle"]) == pytest.approx(1)
 
 
@@ -145,10 +157,10 @@ def test_what_happens_once_gets_advice_unless_it_is_a_librarys_start(program, fr
 
 
 @pytest.mark.parametrize("work, expected", [
-    ([(2, "aten::matmul", "[]"), (3, "aten::div", "[]"), (4, "aten::softmax", "[[2, 9, 9], []]"),
+    ([(2, "aten::bmm", "[]"), (3, "aten::div", "[]"), (4, "aten::softmax", "[[2, 9, 9], []]"),
       (5, "aten::bmm", "[]"), (5, "aten::linear", "[]"), (6, "aten::add", "[]")], [("attention", 4, 2400)]),
     ([(2, "aten::matmul", "[]"), (2, "aten::softmax", "[[64, 10], []]")], []),
-    ([(2, "aten::matmul", "[]"), (3, "aten::softmax", "[[2, 9, 9], []]")], []),
+    ([(2, "aten::bmm", "[]"), (3, "aten::softmax", "[[2, 9, 9], []]")], []),
     ([(2, "aten::to", "[]", STRIDED_COPY)], []),
     ([(2, None, None, STRIDED_COPY)], [("layout_copy", 2, 1000)]),
     ([(2, None, None, ELEMENTWISE % name) for name in ("3Add", "3Mul", "3Exp")], [("elementwise_chain", 2, 1500)]),
@@ -162,7 +174,7 @@ def test_advice_on_a_lines_kernels(program, work, expected):
 
 
 def test_a_librarys_attention_is_weighed_by_its_own_lines(program):
-    for i, operator in enumerate(["aten::mul", "aten::matmul", "aten::softmax", "aten::matmul", "aten::gelu"], 1):
+    for i, operator in enumerate(["aten::mul", "aten::bmm", "aten::softmax", "aten::bmm", "aten::gelu"], 1):
         program.kernel(2 * i, 1000 * i, 1000 * (i + 1), 2, -i, (operator, "[[2, 9, 9]]"))
     assert program.advice() == [("attention", 2, 1800)]
 

@@ -274,7 +274,7 @@ for _ in range(5):
 """).stderr
     advice = data(machine)["advice"][0]
     assert (advice["rule"], marks(machine, [advice])) == ("data_loader", ["loader"])
-    assert "most often at main.py:14" in advice["evidence"] and "batch(dataset)  # loader" in summary
+    assert "most often at main.py:15" in advice["evidence"] and "batch(dataset)  # loader" in summary
 
 
 NATIVE = """#include <alloca.h>

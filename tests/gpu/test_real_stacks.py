@@ -48,7 +48,7 @@ def test_each_fault_of_the_host_has_its_cause_and_line(cuprobe, tmp_path):
     assert [launch["call_site"] for launch in data["launches"] if launch["parent_operator"] == "TanhBackward0"] == [
         marked("host_faults.py", "forward")]
     assert [launch["module"] for launch in data["launches"] if launch["parent_operator"] == "SoftplusBackward0"] == [
-        "1", "1"]
+        "0", "1", "1"]  # Without reentrance, that node computes the forward pass again.
 
 
 @pytest.mark.parametrize("backend, level", [("cupti", "-O0"), ("events", "-O3")])

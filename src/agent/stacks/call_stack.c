@@ -38,7 +38,8 @@ struct open_operator {
 };
 
 struct thread_stacks {
-    struct map known, routes;
+    struct map known;
+    struct routes routes;
     struct sampled_thread *sampled;
     bool serves_autograd, is_in_call, call_is_query;
     uint32_t call_stack;
@@ -57,7 +58,7 @@ static void end_thread(void *argument) {
     if (thread->sampled)
         host_sampler_dismiss(thread->sampled);
     map_free(&thread->known);
-    map_free(&thread->routes);
+    routes_free(&thread->routes);
     free(thread);
     this_thread = NULL;
 }

@@ -13,6 +13,7 @@ enum {
     MOST_THREADS = 64,
     PERIOD_NS = 500000,
     LEAST_QUIET_NS = 100000,
+    LEAST_BREAK_NS = 200000, /* between two backward passes */
     LONGEST_PERIOD_NS = 10000000,
     LONGEST_SAMPLE_NS = 100000000, /* so that a killed process loses little */
     PRECISION = 50,                /* a long stretch is sampled this many times, or more */
@@ -168,10 +169,11 @@ static uint32_t known_backward_caller(void) {
 }
 
 uint32_t host_sampler_backward_caller(void) {
-    static _Thread_local uint64_t next_look_ns;
+    static _Thread_local uint64_t last_ns, next_look_ns;
     uint32_t stack = known_backward_caller();
-    uint64_t began = stack ? 0 : clock_now_ns();
-    if (stack || began < next_look_ns)
+    uint64_t began = clock_now_ns(), break_ns = began - last_ns;
+    last_ns = began;
+    if (stack ? break_ns < LEAST_BREAK_NS : began < next_look_ns)
         return stack;
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < used_places && is_running; i++) {
@@ -181,6 +183,7 @@ uint32_t host_sampler_backward_caller(void) {
     }
     pthread_mutex_unlock(&lock);
     stack = known_backward_caller();
-    next_look_ns = stack ? 0 : began + (clock_now_ns() - began) * REST_FACTOR * REST_FACTOR;
+    last_ns = clock_now_ns();
+    next_look_ns = stack ? 0 : began + (last_ns - began) * REST_FACTOR * REST_FACTOR;
     return stack;
 }

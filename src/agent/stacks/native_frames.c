@@ -1,7 +1,8 @@
 /*
- * Unwinding takes 200 ns a frame, so it is done once for each stack. That leaves a route: from a
- * stack pointer, where the next return address lies, for each return address found so far.
- * Following a route reads one word of each live frame, and needs no frame pointers.
+ * Unwinding takes 200 ns a frame, so it is done once for each stack. That leaves a route: where
+ * each return address lay, and what it was. A stack that has the same words there is the same, so
+ * knowing it again takes one read for each frame, and no frame pointers. At the first word that
+ * differs, a turning leads to another route. Each read is thus in a frame that is known to be live.
  */
 #include "agent/stacks/native_frames.h"
 
@@ -14,11 +15,15 @@
 
 enum {
     MOST_FRAMES = 128, /* the innermost are kept */
-    MOST_ROUTE_STEPS = 1 << 18,
+    MOST_ROUTES = 1 << 13,
 };
 
-/* In a route, this marks the stack's number. All else is the place of a return address. */
-#define ROUTE_END (UINT64_C(1) << 63)
+struct route {
+    uint32_t stack, length;
+    struct {
+        uintptr_t place, word;
+    } steps[];
+};
 
 struct unwinding {
     uintptr_t floor; /* frames below it are the unwinder's */
@@ -69,39 +74,59 @@ static bool holds(uintptr_t place, uintptr_t floor, uintptr_t returns_to) {
     return place >= floor && (word_at(place) ^ returns_to) << 16 == 0;
 }
 
-/* The last step goes in first, so that a lack of memory leaves no route without an end. */
-static void keep_route(struct map *routes, const struct unwinding *unwinding, uint32_t stack) {
-    uint64_t keys[MOST_FRAMES + 1] = {unwinding->floor};
-    for (size_t i = 0; i < unwinding->count; i++) {
-        uintptr_t place = unwinding->frames[i].place;
-        if (!holds(place, unwinding->floor, unwinding->frames[i].returns_to))
-            return;
-        keys[i + 1] = stack_key(keys[i], word_at(place));
-    }
-    if (routes->count > MOST_ROUTE_STEPS)
-        map_free(routes);
-    bool kept = map_put(routes, keys[unwinding->count], ROUTE_END | stack);
-    for (size_t i = unwinding->count; kept && i-- > 0;)
-        kept = map_put(routes, keys[i], unwinding->frames[i].place);
+void routes_free(struct routes *routes) {
+    VEC_EACH (route, &routes->all)
+        free(*route);
+    VEC_FREE(&routes->all);
+    map_free(&routes->by_turning);
 }
 
-static __attribute__((noinline)) uint32_t unwind(struct map *routes, uintptr_t floor) {
+static void keep_route(struct routes *routes, uint64_t turning, const struct unwinding *unwinding,
+                       uint32_t stack) {
+    for (size_t i = 0; i < unwinding->count; i++)
+        if (!holds(unwinding->frames[i].place, unwinding->floor, unwinding->frames[i].returns_to))
+            return;
+    struct route *route = malloc(sizeof *route + unwinding->count * sizeof *route->steps);
+    if (!route || !VEC_PUSH(&routes->all, route)) {
+        free(route);
+        return;
+    }
+    route->stack = stack;
+    route->length = unwinding->count;
+    for (size_t i = 0; i < unwinding->count; i++) {
+        route->steps[i].place = unwinding->frames[i].place;
+        route->steps[i].word = word_at(unwinding->frames[i].place);
+    }
+    map_put(&routes->by_turning, turning, (uintptr_t)route);
+    if (routes->all.count > MOST_ROUTES)
+        routes_free(routes);
+}
+
+static __attribute__((noinline)) uint32_t unwind(struct routes *routes, uint64_t turning,
+                                                 uintptr_t floor) {
     struct unwinding unwinding = {.floor = floor};
     _Unwind_Backtrace(take_frame, &unwinding);
     uint32_t stack = 0;
     for (size_t i = unwinding.count; i-- > 0;)
         stack = add_frame(stack, unwinding.frames[i].returns_to);
-    keep_route(routes, &unwinding, stack);
+    keep_route(routes, turning, &unwinding, stack);
     return stack;
 }
 
-__attribute__((noinline)) uint32_t native_frames_stack(struct map *routes) {
+__attribute__((noinline)) uint32_t native_frames_stack(struct routes *routes) {
     uintptr_t floor = (uintptr_t)__builtin_frame_address(0);
-    uint64_t key = floor;
-    for (const uint64_t *step; (step = map_find(routes, key)); key = stack_key(key, word_at(*step)))
-        if (*step & ROUTE_END)
-            return (uint32_t)*step;
-    uint32_t stack = unwind(routes, floor);
+    uint64_t turning = floor;
+    size_t step = 0;
+    for (const uint64_t *found; (found = map_find(&routes->by_turning, turning)); step++) {
+        const struct route *route = (const struct route *)(uintptr_t)*found;
+        while (step < route->length && word_at(route->steps[step].place) == route->steps[step].word)
+            step++;
+        if (step >= route->length)
+            return route->stack;
+        turning = stack_key(stack_key(0, (uintptr_t)&route->steps[step]),
+                            word_at(route->steps[step].place));
+    }
+    uint32_t stack = unwind(routes, turning, floor);
     /* No tail call: `floor` must stay this function's frame. */
     __asm__ volatile("" ::: "memory");
     return stack;

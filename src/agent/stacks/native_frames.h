@@ -3,6 +3,14 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/vec.h"
 
-/* `routes` is the thread's own memory of earlier stacks. */
-uint32_t native_frames_stack(struct map *routes);
+/* A thread's memory of its earlier stacks. Zeroed, it is empty. */
+struct routes {
+    VEC(struct route *) all;
+    struct map by_turning;
+};
+
+void routes_free(struct routes *routes);
+
+uint32_t native_frames_stack(struct routes *routes);

@@ -4,7 +4,7 @@
 #include "agent/stacks/peek.h"
 
 enum {
-    PYTHON_MOST_FRAMES = 256 /* the innermost are kept */
+    PYTHON_MOST_FRAMES = 1024 /* the innermost are kept */
 };
 
 struct python_frame {
