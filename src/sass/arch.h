@@ -141,6 +141,7 @@ struct sass_arch {
     uint16_t weak_orders; /* a bit for each value of FIELD_MEMORY_ORDER that may read stale data */
     uint8_t alu_stall;    /* cycles after which any instruction may read a result */
     bool has_assembled_kernels; /* in NVIDIA's libraries; they set no stack pointer */
+    bool lacks_uniforms;
     bool has_descriptors;       /* see access_form.is_descriptor */
     uint16_t late_units;        /* the traits that mean LATE_RESULT here */
     struct sass_forms forms;

@@ -14,6 +14,7 @@
                  .stack_setups = {{0x00000a0000017a02, 0xf00}, {0x00000a00ff017624, 0x078e00ff}}
 
 #define TURING SHARED, UNTIL_89, .weak_orders = 0x1ff, .late_units = DOUBLE_UNIT | MATRIX_UNIT
+#define VOLTA TURING, .lacks_uniforms = true
 #define AMPERE FROM_80, UNTIL_89, .late_units = DOUBLE_UNIT
 #define HOPPER FROM_90, .zero_uniform = 63, .constant_window = 0xd0, \
                .stack_setups = {{0x00000a00ff017b82, 0x800}}
@@ -21,6 +22,7 @@
                   .stack_setups = {{0x0000df00ff017b82, 0x800}}
 
 static struct sass_arch architectures[] = {
+    {70, VOLTA},
     {75, TURING},
     {80, AMPERE},
     {86, AMPERE},

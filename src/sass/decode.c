@@ -103,7 +103,9 @@ static bool decode_access(const struct sass_arch *arch, const struct access_form
     if (has_uniform && uniform_is_ours && !is_descriptor && uniform != arch->zero_uniform)
         access->uniform = uniform;
     bool is_64_bit = form->is_64_bit.width ? field_get(word, form->is_64_bit) : has_uniform;
-    return access->bytes && is_64_bit;
+    /* Volta has no second predicate either. */
+    bool is_too_new = arch->lacks_uniforms && (has_uniform || access->condition != ALWAYS);
+    return access->bytes && is_64_bit && !is_too_new;
 }
 
 static void decode_constant(struct sass_instruction *instruction) {

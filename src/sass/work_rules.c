@@ -45,8 +45,8 @@ const struct work_rule sass_work_rules[] = {
     {HMMA, METRIC_TENSOR_BF16, MMA_K, .when = {{{82, 2}, 1}}},
     {HMMA, METRIC_TENSOR_TF32, MMA_K, .when = {{{82, 2}, 2}}},
     /* Four products of 8x8x4, in four steps if they accumulate in 32 bits, else in two. */
-    {HMMA_884, METRIC_TENSOR_FP16_ACC16, .amount = {32}, .when = {{{76, 1}, 0}}, UNTIL(75)},
-    {HMMA_884, METRIC_TENSOR_FP16_ACC32, .amount = {16}, .when = {{{76, 1}, 1}}, UNTIL(75)},
+    {HMMA_884, METRIC_TENSOR_FP16_ACC16, .amount = {32}, .when = {{{75, 2}, 0}}, UNTIL(75)},
+    {HMMA_884, METRIC_TENSOR_FP16_ACC32, .amount = {16}, .when = {{{75, 2}, 2}}, UNTIL(75)},
     {QMMA, METRIC_TENSOR_FP8_ACC16, QMMA_K, .when = {{{9, 3}, 1}, {{77, 1}, 0}}},
     {QMMA, METRIC_TENSOR_FP8_ACC32, QMMA_K, .when = {{{9, 3}, 1}, {{77, 1}, 1}}},
     {QMMA, METRIC_TENSOR_FP8_ACC32, .amount = {8 * 32, 8 * 64}, .selector = {{80, 1}}, .when = {{{9, 3}, 2}}},

@@ -1,6 +1,7 @@
 """These tests hold the decoder and the rewriter against NVIDIA's tools, where those are installed."""
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -15,9 +16,10 @@ from listing import Kernel, kernels_of
 ROOT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("CUPROBE_BUILD", ROOT / "build/checked"))
 TOOL = SassTool(BUILD / "tests/tools/sass-tool")
+NVCC_12 = Path(os.environ.get("CUPROBE_RELEASE_BUILD", ROOT / "build")) / "nvcc12/bin"
 FORMS = ROOT / "tests/sass/forms.cu"
 # Every target gets FORMS and the self-test's kernels. The longer workloads go to one target of each encoding.
-WORKLOADS = {75: ["kernels"], 86: ["kernels", "awkward"], 90: ["kernels", "awkward"],
+WORKLOADS = {70: ["kernels"], 75: ["kernels"], 86: ["kernels", "awkward"], 90: ["kernels", "awkward"],
              100: ["kernels"], 120: ["kernels", "awkward"]}
 
 
@@ -79,6 +81,20 @@ def compiled(compiler, source, name, kind, architecture):
     return path
 
 
+def compiled_for_volta(ptx):
+    """CUDA 13 makes the PTX, but only the tools of CUDA 12 know the target."""
+    ptx = re.sub(r"\.version \S+\n\.target sm_75", ".version 8.8\n.target sm_70", ptx)
+    ptx = re.sub(r"\.visible \.entry tensor_fp16.*?\n}", "", ptx, flags=re.S)
+    path = BUILD / "tests/cubins" / f"volta-{hashlib.sha256(ptx.encode()).hexdigest()[:12]}.cubin"
+    if not path.exists():
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            Path(folder, "all.ptx").write_text(ptx)
+            subprocess.run([(NVCC_12 / "ptxas").resolve(), "-arch=sm_70", "all.ptx", "-o", "result"], cwd=folder,
+                           check=True)
+            Path(folder, "result").rename(path)
+    return path
+
+
 @cache
 def built_for(sm, compiler):
     """All of a target's kernels in one module, since nvdisasm is slow to start."""
@@ -88,14 +104,19 @@ def built_for(sm, compiler):
     name = f"{sm}a" if sm >= 90 else str(sm)
     parts = [(ROOT / f"kernels/{each}.ptx").read_text() for each in ["self_test"] + ["self_test_sm80"] * (sm >= 80)]
     parts += [ptx_of(ROOT / f"bench/workloads/{each}.cu", 75) for each in WORKLOADS.get(sm, [])]
-    ptx = ptx_of(FORMS, name) + "".join(part.partition(".address_size 64")[2] for part in parts)
-    cubin = compiled(compiler, ptx, "all.ptx", "cubin", name)
+    forms = compiled(compiler, f"#define SM {sm}\n{FORMS.read_text()}", FORMS.name, "ptx", name if sm > 70 else 75)
+    ptx = forms.read_text() + "".join(part.partition(".address_size 64")[2] for part in parts)
+    cubin = compiled(compiler, ptx, "all.ptx", "cubin", name) if sm > 70 else compiled_for_volta(ptx)
     return Target(sm, name, cubin, kernels_of(cubin, life_ranges=True))
 
 
 @pytest.fixture
-def target(request, compiler, nvdisasm):
-    if f"sm_{request.param}\n".encode() not in compiler:
+def target(request, compiler, nvdisasm, monkeypatch):
+    if request.param == 70:
+        if not NVCC_12.exists():
+            pytest.skip("ptxas 12.9 is not installed")
+        monkeypatch.setenv("REAL_NVDISASM", str((NVCC_12 / "nvdisasm").resolve()))
+    elif f"sm_{request.param}\n".encode() not in compiler:
         pytest.skip(f"nvcc does not know sm_{request.param}")
     return built_for(request.param, compiler)
 

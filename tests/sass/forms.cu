@@ -1,7 +1,9 @@
 // The forms of counted instructions that each target has. Compiled, never run.
 #include <cstdint>
 
+#ifndef SM
 #define SM (__CUDA_ARCH__ / 10)
+#endif
 #define KERNEL(name) extern "C" __global__ void name(uint32_t *data, float scale)
 
 // clang-format off
@@ -27,7 +29,10 @@ KERNEL(scalars) {
     ON_REGISTERS(32,
         "add.rn.f16x2 d0, d0, a0; mul.rn.f16x2 d1, d1, a0; fma.rn.f16x2 d2, a0, b0, d2;"
         "{.reg .b16 half; mov.b32 {half, _}, b3; cvt.f32.f16 a3, half; ex2.approx.ftz.f32 a3, a3; xor.b32 d3, d3, a3;}"
-        "ldmatrix.sync.aligned.m8n8.x2.shared.b16 {a1,a2}, [%2]; atom.shared.add.u32 b1, [%2], b1;"
+#if SM >= 75
+        "ldmatrix.sync.aligned.m8n8.x2.shared.b16 {a1,a2}, [%2];"
+#endif
+        "atom.shared.add.u32 b1, [%2], b1;"
         "dp4a.s32.s32 d3, a1, b1, d3; dp2a.lo.s32.s32 d3, a2, b2, d3;"
 #if SM >= 80
         "fma.rn.bf16x2 d0, a3, b3, d0; cvt.rn.f16x2.f32 d1, d1, d2;"
@@ -45,9 +50,11 @@ KERNEL(scalars) {
 
 KERNEL(products) {
     ON_REGISTERS(32,
+#if SM >= 75
         MMA("m16n8k8", "f16.f16.f16.f16", R2, R2, R1) MMA("m16n8k8", "f32.f16.f16.f32", R4, R2, R1)
         MMA("m8n8k16", "s32.s8.s8.s32", R2, R1, R1)
-#if SM == 75
+#endif
+#if SM <= 75
         MMA("m8n8k4", "f16.f16.f16.f16", R4, R2, R2)
         "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {d0,d1,d2,d3,a2,a3,b2,b3}, {a0,a1}, {b0,b1},"
         "{d0,d1,d2,d3,a2,a3,b2,b3}; xor.b32 d0, d0, b3;"
@@ -58,7 +65,7 @@ KERNEL(products) {
         SPARSE("m16n8k32", "f32.f16.f16.f32", R4, R4, R4) SPARSE("m16n8k16", "f32.tf32.tf32.f32", R4, R4, R4)
         SPARSE("m16n8k64", "s32.s8.s8.s32", R4, R4, R4)
 #endif
-#if SM < 90
+#if SM >= 75 && SM < 90
         MMA("m8n8k32", "s32.s4.s4.s32", R2, R1, R1) MMA("m8n8k128", "s32.b1.b1.s32.xor.popc", R2, R1, R1)
 #endif
 #if SM >= 80 && SM < 90

@@ -17,7 +17,7 @@ MATRIX_READ_CYCLES = 8
 MEMORY = r"LD(?!CU).*|ST.*|ATOM.*|REDG?|T[ELX].*|SU.*|SHFL|MATCH|MOVM|QSPC"
 SPECIAL = r"MUFU|F2[FI]|I2F|FRND|POPC|FLO|BREV|FCHK"
 DOUBLE = r"D(ADD|MUL|FMA|SETP)"
-LATE_PRODUCTS = {75: ("HMMA", "IMMA", "BMMA"), 103: ("IMMA",)}
+LATE_PRODUCTS = {70: ("HMMA",), 75: ("HMMA", "IMMA", "BMMA"), 103: ("IMMA",)}
 
 Flight = tuple[bool, bool, int | str]  # is a probe's; is a result, not an operand; its scoreboard, or else its unit
 
@@ -45,7 +45,7 @@ def latency(sm: int, producer: Line, register: str, consumer: Line) -> int:
         return 14 if producer.name in ("DSETP", "HSETP2") else 13
     if producer.name[0] in "DH" or producer.name == "CS2R":
         return 12
-    return 8 if sm == 75 and late_unit(sm, consumer.name, False) else 6
+    return 8 if sm <= 75 and late_unit(sm, consumer.name, False) else 6
 
 
 @dataclass

@@ -80,4 +80,4 @@ def test_ptxas_itself_waits_no_longer_than_the_rules_ask(target):
     confirmed = {kind_of_use(register, consumer) for kernel in target.kernels.values()
                  for cycles, producer, register, consumer in uses_of_fixed_results(target.sm, kernel)
                  if cycles <= latency(target.sm, producer, register, consumer)}
-    assert confirmed >= {"guard", "R fixed", "R late", "P fixed", "U"}
+    assert confirmed >= {"guard", "R fixed", "R late", "P fixed"} | ({"U"} if target.sm > 70 else set())

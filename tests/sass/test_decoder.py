@@ -65,7 +65,8 @@ def test_each_listed_opcode_is_what_nvdisasm_calls_it(target, sass_tool, tmp_pat
     words = [unscheduled | operation | form << 9 | uniform << 91 | modifiers
              for operation, form, uniform, modifiers in product(names, (1, 2, 4, 5, 6), (0, 1), (0, pair_of_words))]
     lines = raw_lines(target.name, tmp_path / "raw", words)
-    assert len({line.bits(0, 9) for line in lines}) > 0.85 * len(names)
+    # Volta shares the rows of Turing, but lacks its uniform datapath and most of its products.
+    assert len({line.bits(0, 9) for line in lines}) > (0.85 if target.sm > 70 else 0.65) * len(names)
     assert {(names[line.bits(0, 9)], line.name) for line in lines if names[line.bits(0, 9)] not in line.name} == set()
 
 

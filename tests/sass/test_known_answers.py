@@ -16,6 +16,7 @@ STATIC_WORK = {
     "tensor_fp16": {"tensor_fp16_acc32": 64, (READ, 16): 1, (WRITE, 16): 1},
     "tensor_mixed": {"tensor_bf16": 128, "tensor_tf32": 64, "tensor_int8": 256, (READ, 16): 1, (WRITE, 16): 1},
 }
+FIRST_TARGETS = {"tensor_fp16": 75, "tensor_mixed": 80}
 COUNTED = re.compile(r"[fd](add|mul|fma)|fp16_flops|dp4a_ops|tensor_.*")
 
 
@@ -29,5 +30,5 @@ def static_work(kernel):
 
 
 def test_each_target_has_the_expected_instructions(target):
-    expected = {name: work for name, work in STATIC_WORK.items() if target.sm >= 80 or name != "tensor_mixed"}
+    expected = {name: work for name, work in STATIC_WORK.items() if target.sm >= FIRST_TARGETS.get(name, 0)}
     assert {name: static_work(target.kernels[name]) for name in expected} == expected
