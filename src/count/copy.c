@@ -23,10 +23,19 @@ static uint8_t *apply(const struct copy_request *request, const struct cubin_pat
     return file;
 }
 
+/* Such a call returns to the next instruction. */
+static void mute(const struct sass_arch *arch, struct sass_word *word) {
+    const struct opcode *opcode = arch->opcodes[field_get(*word, FIELD_OPERATION)];
+    if (opcode && opcode->role == ROLE_CALL_ABSOLUTE)
+        field_set(word, FIELD_GUARD, NEVER);
+}
+
 uint8_t *copy_build(const struct copy_request *request, size_t *size, struct error *error) {
     struct rewritten_code rewrite;
     uint8_t *file = NULL;
     if (rewrite_kernel_code(request->plan, &request->memory, request->mode, &rewrite, error)) {
+        for (size_t i = 0; request->is_muted && i < rewrite.count; i++)
+            mute(request->plan->study->program.arch, &rewrite.code[i]);
         struct cubin_patch patch = {
             .code = (const uint8_t *)rewrite.code,
             .code_size = rewrite.count * SASS_WORD_BYTES,

@@ -13,6 +13,7 @@ struct copy_request {
     enum register_mode mode;
     const uint64_t *variable_addresses; /* see struct cubin_patch */
     bool keeps_other_kernels;
+    bool is_muted; /* it makes no call to other code */
 };
 
 /* The new cubin, for the caller to free. */

@@ -131,6 +131,8 @@ bool survey_make(const struct cubin *cubin, const struct cubin_kernel *kernel,
     survey->calls_functions = study->calls_out && traits.has_separate_functions;
     survey->calls_have_effects =
         survey->calls_functions || (study->calls_out && (!imports.asserts || imports.does_more));
+    survey->only_prints = survey->calls_have_effects && !survey->calls_functions &&
+                          imports.prints && !imports.asserts && !imports.does_more;
     survey->may_store_constant_address =
         traits.has_constants &&
         (study->steering.stores_constant_address ||
@@ -188,6 +190,7 @@ bool survey_ptx(const struct ptx_routines *routines, const struct cubin_kernel *
     *survey = (struct survey){
         .study.steering = dataflow.steering,
         .calls_have_effects = routines->prints || routines->allocates,
+        .only_prints = routines->prints && !routines->allocates,
         .may_store_constant_address = dataflow.steering.stores_constant_address,
         .may_round_otherwise = dataflow.may_fuse,
     };
@@ -207,6 +210,8 @@ bool survey_ptx_may_wait(const struct ptx_routines *routines) {
 }
 
 const char *survey_bars_standing_in(const struct survey *survey) {
+    if (survey->is_muted)
+        return "its copy leaves out its calls of printf, and could not be undone for sure";
     if (survey->may_store_constant_address)
         return "it may store the address of a __constant__, which differs in a copy";
     return survey->may_round_otherwise

@@ -11,6 +11,8 @@ struct survey {
     /* It calls more than a failed assertion does. Beside an assertion, printf is taken to explain
      * it, and leaves a gap in the counts if it does run. */
     bool calls_have_effects;
+    bool only_prints;                /* all those calls are of printf */
+    bool is_muted;                   /* the caller's to set: the copies leave them out */
     bool may_store_constant_address; /* of a __constant__ of its module, which differs in a copy */
     bool may_round_otherwise;        /* a copy is compiled anew, and may fuse other operations */
 };

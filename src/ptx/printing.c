@@ -228,7 +228,12 @@ static void print_instruction(struct printer *printer, uint32_t site) {
     struct ptx_span before = {statement->text.start, instruction->name.end},
                     after = {before.end, statement->text.end};
     print_probes(printer, site);
-    if (is_call && ptx_is_indirect(routines, instruction))
+    if (is_call && printer->request->is_muted &&
+        span_is(ptx_call_of(instruction).target, "vprintf"))
+        fprintf(printer->out,
+                "{\n.reg .pred %%cp_is;\nsetp.ne.u32 %%cp_is, 0, 0;\n@%%cp_is %.*s;\n}\n",
+                (int)(after.end - instruction->opcode.start), instruction->opcode.start);
+    else if (is_call && ptx_is_indirect(routines, instruction))
         print_indirect_call(printer, statement);
     else
         fprintf(printer->out, "%.*s%s%.*s;\n", SPAN_TEXT(before), pins_rounding ? ".rn" : "",

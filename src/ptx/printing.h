@@ -13,6 +13,7 @@ struct ptx_copy_request {
     unsigned most_registers; /* or 0 */
     /* For each routine: what the program's pointers to it hold, or 0. May be NULL. */
     const uint64_t *function_addresses;
+    bool is_muted; /* it leaves out the calls of printf */
 };
 
 /* PTX text, for the caller to free. */

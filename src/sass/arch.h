@@ -142,8 +142,8 @@ struct sass_arch {
     uint8_t alu_stall;    /* cycles after which any instruction may read a result */
     bool has_assembled_kernels; /* in NVIDIA's libraries; they set no stack pointer */
     bool lacks_uniforms;
-    bool has_descriptors;       /* see access_form.is_descriptor */
-    uint16_t late_units;        /* the traits that mean LATE_RESULT here */
+    bool has_descriptors; /* see access_form.is_descriptor */
+    uint16_t late_units;  /* the traits that mean LATE_RESULT here */
     struct sass_forms forms;
     const struct opcode *opcodes[OPERATION_COUNT]; /* by FIELD_OPERATION; NULL if unknown */
 };

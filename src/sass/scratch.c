@@ -166,7 +166,8 @@ bool scratch_find_uniforms(const struct sass_program *program, uint8_t *found, u
         if (instruction->traits & UNIFORM_GUARD || instruction->role == ROLE_PINNED)
             note_written_uniforms(&reader, instruction, is_written);
     }
-    for (unsigned turn = 0; turn < UNIFORM_COUNT && wanted && !program->arch->lacks_uniforms; turn++) {
+    for (unsigned turn = 0; turn < UNIFORM_COUNT && wanted && !program->arch->lacks_uniforms;
+         turn++) {
         unsigned number = (FIRST_FREE_UNIFORM + turn) % UNIFORM_COUNT;
         if (!is_written[number]) {
             *found++ = number;

@@ -93,3 +93,13 @@ def test_code_that_the_driver_makes_anew_is_counted_from_ptx_or_names_its_target
     assert machine.report.of_launches("fadd", "gaps") == [(32, "from_ptx")]
     machine.count_twice("kernel blind k launch sync", env=family | {"FAKE_CUDA_IGNORES_SWAP": "1"})
     assert "rebuild it with -arch=sm_121" in machine.report.of_launches("reason")[0]
+
+
+def test_a_lone_launch_that_prints_is_counted_by_a_copy_that_does_not(machine, run):
+    text = TWINS.read_text().replace("    .loc 1 4 0\n", "    call (printed), vprintf, (own, own);\n")
+    text += ".extern .func (.param .b32 n) vprintf(.param .b64 format, .param .b64 values);"
+    ptx = machine.install_script("prints.ptx", text)
+    run(f"{twin('add', ptx=ptx)} launch checksum", env=PASCAL)
+    assert machine.report.of_launches("fadd", "time_ns", "counts_source") == [(32, 2000, "counted")]
+    result = machine.count(f"{twin('add', ptx=ptx)} block 1 host-data launch launch sync", env=PASCAL)
+    assert result.stdout == "the copy prints\n" and machine.report.of_launches("time_source")[1] == "borrowed"

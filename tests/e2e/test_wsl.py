@@ -54,7 +54,8 @@ def test_a_short_run_does_not_vouch_for_a_long_one_of_the_same_shape(machine, ru
 
 
 def test_a_second_run_counts_the_short_kernels(machine, run):
-    run(f"kernel add a launch kernel add b {SLOW} launch checksum", "--replay", "application", env={"CUPROBE_WATCHDOG_MS": "1000"})
+    run(f"kernel add a launch kernel add b {SLOW} launch checksum", "--replay", "application",
+        env={"CUPROBE_WATCHDOG_MS": "1000"})
     assert machine.report.of_launches("fadd") == [32, None]
 
 

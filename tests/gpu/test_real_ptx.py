@@ -20,11 +20,12 @@ def test_bytes_and_flops_are_those_of_machine_code(compiled, profile):
         assert float(ptx["flops"]) == pytest.approx(float(sass["flops"]), rel=0.05)
 
 
-@pytest.mark.parametrize("flag", ["-lineinfo", "-G"])
-def test_variables_calls_and_output_are_left_as_they_were(compiled, profile, plain_output, flag):
+@pytest.mark.parametrize("flag, options", [("-lineinfo", FROM_PTX), ("-G", FROM_PTX), ("-lineinfo", ("--no-roofs",))])
+def test_variables_calls_and_output_are_left_as_they_were(compiled, profile, plain_output, flag, options):
     program = compiled(FORMS, "-arch=sm_90", "-DRUN", flag)
-    result = profile(program, options=FROM_PTX)
+    result = profile(program, options=options)
     assert result.output == plain_output(program)
+    assert next(each for each in result.launches if each["name"] == "prints")["counts_source"] == "counted"
     last = {launch["name"]: launch for launch in result.launches}
     assert (last["plain"]["flops"], last["plain"]["requested_bytes"]) == ("1000", "8000")
     assert (last["calls"]["requested_bytes"], last["calls"]["unique_bytes"]) == ("2560", "2048")

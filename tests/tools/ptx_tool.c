@@ -51,7 +51,7 @@ static char *print_copy(const struct ptx_routines *routines, const struct probe_
     char *text = ptx_print_copy(
         &(struct ptx_copy_request){
             routines, plan, memory, addresses, 64,
-            routines->has_own_pointers ? NULL : addresses + routines->variables.count},
+            routines->has_own_pointers ? NULL : addresses + routines->variables.count, true},
         error);
     free(addresses);
     return text;

@@ -138,6 +138,20 @@ bool kernel_copy_plan(struct kernel_copy *copy, size_t pass) {
     return !own->refused;
 }
 
+bool kernel_copy_mute(struct kernel_copy *copy) {
+    const struct loaded_copy *loaded = copy->passes[WORK_PASS].by_mode;
+    if (!copy->survey.only_prints || loaded[SPARE_REGISTERS].tried ||
+        loaded[BORROWED_REGISTERS].tried)
+        return false;
+    copy->survey.is_muted = true;
+    copy->survey.calls_have_effects = false;
+    for (size_t i = WORK_PASS + 1; i < REWRITING_PASS_COUNT; i++) {
+        copy->passes[i].refused = true;
+        error_format(&copy->passes[i].refusal, "a copy would leave out its calls of printf");
+    }
+    return true;
+}
+
 static void unload_copy(struct loaded_copy *loaded, bool unload) {
     if (unload && loaded->module)
         session.driver.cuModuleUnload(loaded->module);
@@ -258,7 +272,8 @@ static uint8_t *compile_copy(const struct kernel_copy *copy, const struct copy_r
                                       request->memory,
                                       bound,
                                       request->mode == BORROWED_REGISTERS ? registers : 0,
-                                      functions};
+                                      functions,
+                                      request->is_muted};
     bool is_bound =
         bind_ptx_variables(copy, request->variable_addresses, bound, error) &&
         function_addresses_find(copy->kernel, &copy->ptx, copy->hidden_stream, functions, error);
@@ -279,8 +294,8 @@ static uint8_t *build_cubin(struct kernel_copy *copy, const struct probe_plan *p
                             struct error *error) {
     const struct cubin *cubin = &copy->kernel->match.image->cubin;
     uint64_t *addresses = calloc(cubin->symbol_count, sizeof *addresses);
-    struct copy_request request = {cubin,   &copy->kernel->layout, plan, memory, mode, addresses,
-                                   is_whole};
+    struct copy_request request = {cubin,    &copy->kernel->layout, plan, memory, mode, addresses,
+                                   is_whole, copy->survey.is_muted};
     size_t size;
     if (!addresses) {
         error_format(error, "out of memory");

@@ -63,6 +63,8 @@ static inline bool kernel_copy_is_of_ptx(const struct kernel_copy *copy) {
 struct kernel_copy *kernel_copy_new(struct known_kernel *kernel);
 /* Once for each pass. False if that is refused. */
 bool kernel_copy_plan(struct kernel_copy *copy, size_t pass);
+/* If it calls only printf and no copy has been loaded: has them leave that out. */
+bool kernel_copy_mute(struct kernel_copy *copy);
 /* `unload`: its context lives on. */
 void kernel_copy_free(struct kernel_copy *copy, bool unload);
 

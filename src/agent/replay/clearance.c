@@ -66,6 +66,20 @@ static bool admits_managed_memory(struct error *why) {
            FAIL(why, "its managed memory may be attached to a stream; use --replay application");
 }
 
+/* A copy that does not print can be undone, but can never stand in. */
+static void mute_if_safe(struct station *station, const struct submission *work,
+                         struct traits *traits) {
+    const struct reach *reach = &station->reach;
+    struct kernel_copy *copy = work->is_graph ? NULL : station_copy(station, work->steps->kernel);
+    if (!copy || session.run != RUN_REPLAY || !is_sure_to_be_undone(work, traits, reach) ||
+        traits->uses_managed_variable || allocations_have(&reach->touched, MEMORY_MANAGED) ||
+        allocations_have(&reach->written, MEMORY_EXPOSED) || copy->survey.study.has_unseen_writes ||
+        !kernel_copy_mute(copy))
+        return;
+    traits->obstacle = obstacle_in(copy);
+    traits->bar_to_standing_in = survey_bars_standing_in(&copy->survey);
+}
+
 bool clearance_find(struct station *station, const struct submission *work,
                     struct clearance *clearance, struct error *why) {
     const struct reach *reach = &station->reach;
@@ -78,6 +92,7 @@ bool clearance_find(struct station *station, const struct submission *work,
     if (traits.may_spin && allocations_have(&reach->touched, MEMORY_EXPOSED) &&
         session.run == RUN_REPLAY)
         return FAIL(why, "it may wait for the host or another process");
+    mute_if_safe(station, work, &traits);
     *clearance =
         (struct clearance){traits.obstacle, .may_stand_in = !traits.bar_to_standing_in,
                            .moves_pages = traits.uses_managed_variable ||

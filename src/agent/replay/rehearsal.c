@@ -142,7 +142,8 @@ static void judge_writes(struct rehearsal *rehearsal, const struct step *step,
         return;
     copy->was_replayed = true;
     if (!wrote_only_saved(stage, step)) {
-        rehearsal->can_undo = false;
+        /* It has written out of bounds. A stray write done twice is less harm than lost output. */
+        rehearsal->can_undo = copy->survey.is_muted && !stage->station->flight.outcome.refusal;
         rehearsal->is_unique |= holdings_of_program().have_managed;
         copy->has_left_private_memory |= rehearsal->saved_all || !reach->holds_writes;
         copy->writes = BEYOND_REACH;

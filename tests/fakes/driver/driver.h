@@ -132,7 +132,7 @@ void *compile_ptx(const char *ptx);
 /* The compiler leaves such PTX as it is, to be interpreted. */
 bool is_counting_copy(const char *ptx);
 
-/* warps.c: runs a kernel of PTX that makes no call and takes (float *data, int value). */
+/* warps.c: runs a kernel of PTX that takes (float *data, int value). A call only prints. */
 void run_ptx(struct work *work);
 
 /* native.c: cuprobe's own PTX kernels, written in C. */
