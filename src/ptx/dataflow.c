@@ -229,7 +229,7 @@ static void follow_computation(struct web *web, const struct ptx_instruction *in
                     rest = instruction->operands, results = part_take(&rest, ',');
     uint32_t result = set_results(web, instruction, results);
     bool may_fuse =
-        ptx_lacks_rounding(instruction) && !ptx_stays_unfused(web->routines, web->routine);
+        ptx_lacks_rounding(instruction) && !ptx_is_unoptimized(web->routines, web->routine);
     bool regroups = span_lead(results) == '{' || span_lead(token_peek(rest)) == '{';
     if (span_is_among(name, "mov cvta"))
         follow_address(web, token_peek(rest));

@@ -215,6 +215,18 @@ static void print_indirect_call(const struct printer *printer,
             statement->text.start, (int)(statement->text.end - target.end), target.end);
 }
 
+/* Code for a debugger neither fuses nor keeps memory in registers, and a program may rely on both.
+ */
+static const char *restraint_of(const struct ptx_instruction *instruction) {
+    if (span_is_among(instruction->name, "add sub mul") && ptx_lacks_rounding(instruction))
+        return ".rn";
+    bool is_plain_access =
+        span_is_among(instruction->name, "ld st") && instruction->access.space <= IN_SHARED &&
+        !has_modifier(instruction->opcode,
+                      "weak volatile relaxed acquire release mmio nc ca cg cs lu cv wb wt L1 L2");
+    return is_plain_access ? ".volatile" : "";
+}
+
 static void print_instruction(struct printer *printer, uint32_t site) {
     const struct ptx_routines *routines = printer->request->routines;
     const struct ptx_statement *statement = &routines->statements.items[site];
@@ -222,9 +234,6 @@ static void print_instruction(struct printer *printer, uint32_t site) {
     bool is_call = instruction->role == PTX_CALLS;
     unsigned scopes = bind_variables(printer, is_call ? ptx_call_of(instruction).arguments
                                                       : instruction->operands);
-    bool pins_rounding = span_is_among(instruction->name, "add sub mul") &&
-                         ptx_lacks_rounding(instruction) &&
-                         ptx_stays_unfused(routines, printer->routine);
     struct ptx_span before = {statement->text.start, instruction->name.end},
                     after = {before.end, statement->text.end};
     print_probes(printer, site);
@@ -236,7 +245,8 @@ static void print_instruction(struct printer *printer, uint32_t site) {
     else if (is_call && ptx_is_indirect(routines, instruction))
         print_indirect_call(printer, statement);
     else
-        fprintf(printer->out, "%.*s%s%.*s;\n", SPAN_TEXT(before), pins_rounding ? ".rn" : "",
+        fprintf(printer->out, "%.*s%s%.*s;\n", SPAN_TEXT(before),
+                ptx_is_unoptimized(routines, printer->routine) ? restraint_of(instruction) : "",
                 SPAN_TEXT(after));
     while (scopes--)
         fputs("}\n", printer->out);

@@ -67,8 +67,7 @@ const struct ptx_routine *ptx_next_callee(const struct ptx_routines *routines,
          (instruction)->role == PTX_CALLS &&                                                       \
          (callee = ptx_next_callee(routines, instruction, callee));)
 
-/* Of a sum or product without a rounding of its own: whether the original keeps it from fusing. */
-static inline bool ptx_stays_unfused(const struct ptx_routines *routines,
-                                     const struct ptx_routine *routine) {
+static inline bool ptx_is_unoptimized(const struct ptx_routines *routines,
+                                      const struct ptx_routine *routine) {
     return routines->is_unoptimized && routine->item->is_for_debugging;
 }

@@ -85,6 +85,15 @@ def test_calls_through_pointers_are_led_into_the_copy(ptxas, tmp_path):
     assert sorted(translated) == [0, 0, 2, 2]
 
 
+def test_a_copy_of_code_for_a_debugger_keeps_its_roundings_and_accesses(ptxas, tmp_path):
+    source = tmp_path / "k.cu"
+    source.write_text("__global__ void k(float *x) { x[0] = x[1] * x[2] + x[3]; }")
+    copies_of(ptx_for(61, source, "-G"), 61, ptxas, tmp_path)
+    [copy] = tmp_path.glob("copy*.ptx")
+    assert re.findall(r"^(\S+)\.f32\s", copy.read_text(), re.M) == [
+        "ld.volatile", "ld.volatile", "mul.rn", "ld.volatile", "add.rn", "st.volatile"]
+
+
 def module(*items):
     return "\n".join([".version 8.0\n.target sm_61\n.address_size 64", *items])
 
