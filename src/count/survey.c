@@ -111,7 +111,7 @@ bool survey_sees_all_code(const struct cubin *cubin) {
 }
 
 bool survey_is_for_debugger(const struct cubin *cubin) {
-    return cubin_has_section(cubin, ".nv_debug_info_reg_sass");
+    return cubin_find_section(cubin, ".nv_debug_info_reg_sass");
 }
 
 bool survey_make(const struct cubin *cubin, const struct cubin_kernel *kernel,
@@ -198,8 +198,11 @@ bool survey_ptx(const struct ptx_routines *routines, const struct cubin_kernel *
         return FAIL(error, "it shares pointers to functions that no table names");
     VEC_EACH (statement, &routines->statements)
         survey->study.has_unseen_writes |= statement->instruction.role == PTX_WRITES_SURFACE;
-    return is_found &&
-           (ptx_find_polling(routines, &survey->study.program) || FAIL_NO_MEMORY(error));
+    if (!is_found || !(ptx_find_polling(routines, &survey->study.program) || FAIL_NO_MEMORY(error)))
+        return false;
+    /* Its copy's deeper stack could not be given back while that waits. */
+    return !(routines->may_recurse && survey->study.program.may_spin) ||
+           FAIL(error, "it may both recurse and poll");
 }
 
 bool survey_ptx_may_wait(const struct ptx_routines *routines) {

@@ -135,6 +135,7 @@ struct cu_fill {
     X(CU_POINTER_RANGE_SIZE, 12, CU_POINTER_ATTRIBUTE_RANGE_SIZE)                                  \
     X(CU_LOCATION_DEVICE, 1, CU_MEM_LOCATION_TYPE_DEVICE)                                          \
     X(CU_DEVICE_REACHES_PAGEABLE, 88, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)                  \
+    X(CU_STACK_LIMIT, 0, CU_LIMIT_STACK_SIZE)                                                      \
     X(CU_INPUT_PTX, 1, CU_JIT_INPUT_PTX)                                                           \
     X(CU_MEMORY_ARRAY, 3, CU_MEMORYTYPE_ARRAY)                                                     \
     X(CU_NODE_KERNEL, 0, CU_GRAPH_NODE_TYPE_KERNEL)                                                \
@@ -226,6 +227,8 @@ static inline bool driver_tells_of_fault(cu_result result) {
     X(cuStreamSynchronize, , REQUIRED, (cu_stream stream))                                         \
     X(cuStreamGetCtx, , OPTIONAL, (cu_stream stream, cu_context * context))                        \
     X(cuStreamIsCapturing, , REQUIRED, (cu_stream stream, int *status))                            \
+    X(cuCtxGetLimit, , REQUIRED, (size_t * value, int limit))                                      \
+    X(cuCtxSetLimit, , REQUIRED, (int limit, size_t value))                                        \
     X(cuCtxGetCurrent, , REQUIRED, (cu_context * context))                                         \
     X(cuLaunchKernelEx, , OPTIONAL,                                                                \
       (const struct launch_config *config, cu_function function, void **arguments, void **extra))  \

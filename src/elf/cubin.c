@@ -154,9 +154,9 @@ bool cubin_name_is_compilers(const char *name) {
     return name[0] == '$' || !strncmp(name, "__unnamed_", 10) || !strncmp(name, "__cudart_", 9);
 }
 
-bool cubin_has_section(const struct cubin *cubin, const char *name) {
-    for (size_t i = 0; i < cubin->header.e_shnum; i++)
+size_t cubin_find_section(const struct cubin *cubin, const char *name) {
+    for (size_t i = 1; i < cubin->header.e_shnum; i++)
         if (!strcmp(cubin_section_name(cubin, i), name))
-            return true;
-    return false;
+            return i;
+    return 0;
 }

@@ -55,6 +55,7 @@ enum {
 enum attribute_id {
     ATTRIBUTE_PARAMETER_BANK = 0x0a,
     ATTRIBUTE_IMPORTS = 0x0f,
+    ATTRIBUTE_FRAME_BYTES = 0x11,
     ATTRIBUTE_STACK_BYTES = 0x12,
     ATTRIBUTE_PARAMETER = 0x17,
     ATTRIBUTE_REGISTER_CAP = 0x1b,
@@ -79,4 +80,5 @@ uint32_t cubin_attribute_word(const struct cubin *cubin, const struct attribute 
  */
 bool cubin_name_is_compilers(const char *name);
 
-bool cubin_has_section(const struct cubin *cubin, const char *name);
+/* 0 if there is none. */
+size_t cubin_find_section(const struct cubin *cubin, const char *name);

@@ -317,8 +317,7 @@ bool ptx_routines_read(const struct ptx_module *module, const char *kernel,
     map_free(&reading.own_variables);
     map_free(&reading.files);
     map_free(&reading.places);
-    if (is_sound && may_recurse(routines))
-        return FAIL(error, "it may recurse, and a copy could need more stack");
+    routines->may_recurse = is_sound && may_recurse(routines);
     return is_sound && sort_pointers(routines, error);
 }
 

@@ -35,7 +35,7 @@ struct ptx_routines {
     ptx_pointees pointees; /* of the module, if they have to do with function pointers */
     bool has_own_pointers; /* to functions that no table names, whose addresses so differ in a copy
                             */
-    bool prints, allocates;
+    bool prints, allocates, may_recurse;
     bool is_unoptimized; /* the caller's to set: the machine code was compiled for a debugger */
 };
 

@@ -103,3 +103,11 @@ def test_a_lone_launch_that_prints_is_counted_by_a_copy_that_does_not(machine, r
     assert machine.report.of_launches("fadd", "time_ns", "counts_source") == [(32, 2000, "counted")]
     result = machine.count(f"{twin('add', ptx=ptx)} block 1 host-data launch launch sync", env=PASCAL)
     assert result.stdout == "the copy prints\n" and machine.report.of_launches("time_source")[1] == "borrowed"
+
+
+@pytest.mark.parametrize("most_stack, count", [(4096, 32), (1024, None)])
+def test_a_kernel_that_may_recurse_is_counted_only_with_a_deeper_stack(machine, run, most_stack, count):
+    text = TWINS.read_text().replace("    .loc 1 4 0\n", "    @never call again;\n") + ".func again() { call again; }"
+    run(f"{twin('add', ptx=machine.install_script('recurses.ptx', text))} launch checksum stack-limit",
+        env=PASCAL | {"FAKE_CUDA_MOST_STACK": str(most_stack)})
+    assert machine.report.of_launches("fadd", "time_ns") == [(count, 2000)]

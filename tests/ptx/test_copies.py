@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-TOOL = Path(os.environ.get("CUPROBE_BUILD", ROOT / "build/checked")) / "tests/tools/ptx-tool"
+TOOL = Path(os.environ.get("CUPROBE_BUILD", ROOT / "build/checked")).resolve() / "tests/tools/ptx-tool"
 CHOICE, READ, WRITE = 1, 2, 4
 
 
@@ -103,7 +103,8 @@ def kernel_that(body):
 
 
 @pytest.mark.parametrize("body, reason", [
-    ("call again;", "it may recurse"),
+    ("call again; wait: ld.volatile.global.u64 f, [a]; { .reg .pred p; setp.eq.u64 p, f, 0; @p bra wait; }",
+     "it may both recurse and poll"),
     ("mov.u64 f, plain; st.global.u64 [a], f;", "it shares pointers to functions that no table names"),
     ("mov.u64 f, plain; shape: .callprototype _ (); call a, shape;", "it shares pointers"),
     ("mov.u64 f, plain; mov.u64 a, listed;", "both from tables and from code"),
@@ -113,6 +114,17 @@ def test_calls_that_a_copy_cannot_follow_are_refused(ptxas, tmp_path, body, reas
                   ".func again() { .reg .pred p; .reg .b32 c; mov.u32 c, %clock; setp.eq.u32 p, c, 0; @p call again; }",
                   kernel_that(body))
     assert reason in copies_of(text, 61, ptxas, tmp_path)["k"]["refusal"]
+
+
+def test_the_stack_grows_with_the_frames_of_a_recursive_function(ptxas, tmp_path):
+    for words in (100, 250):
+        source = tmp_path / f"{words}.cu"
+        source.write_text(f"""__noinline__ __device__ int f(int n) {{ volatile int a[{words}]; a[n] = n;
+                              return n ? f(n - 1) + a[n / 2] : 0; }} __global__ void k(int *x) {{ *x = f(*x); }}""")
+        source.with_suffix(".ptx").write_text(ptx_for(61, source))
+        ptxas(source.with_suffix(".ptx"), 61, tmp_path / str(words))
+    assert [subprocess.check_output([TOOL, "growth", *pair], cwd=tmp_path)
+            for pair in (("100", "250"), ("250", "100"))] == [b"3\n", b"1\n"]
 
 
 def test_linked_files_keep_their_own_strings_helpers_and_lines(ptxas, tmp_path):

@@ -2,9 +2,11 @@
  * ptx-tool copies PTX CUBIN FOLDER: writes each kernel's counting copy into the folder, and prints
  *     a line of JSON with what is known of it. The cubin is made from the PTX.
  * ptx-tool join PTX...: prints the module that these files make together.
+ * ptx-tool growth ORIGINAL COPY: prints the factor by which the stack may grow between two cubins.
  * ptx-tool own SM FOLDER: writes the self-test's and the roofs' modules for that architecture.
  */
 #include "base/files.h"
+#include "count/frames.h"
 #include "count/survey.h"
 #include "gpu/known_answers.h"
 #include "gpu/variants.h"
@@ -121,6 +123,18 @@ static void print_joined(char **paths, size_t count) {
         free(paths[i]);
 }
 
+static void print_growth(char **paths) {
+    struct cubin cubins[2];
+    struct error error;
+    for (size_t i = 0, size; i < COUNT_OF(cubins); i++) {
+        char *bytes = file_read(paths[i], SIZE_MAX, &size, &error);
+        must(bytes && cubin_open(&cubins[i], bytes, size, &error), &error);
+    }
+    printf("%u\n", frames_compare(&cubins[0], &cubins[1]).factor);
+    for (size_t i = 0; i < COUNT_OF(cubins); i++)
+        free((void *)cubins[i].bytes);
+}
+
 int main(int count, char **words) {
     if (count == 5 && !strcmp(words[1], "copies"))
         write_copies(words[2], words[3], words[4]);
@@ -128,6 +142,8 @@ int main(int count, char **words) {
         write_own(atoi(words[2]), words[3]);
     else if (count > 2 && !strcmp(words[1], "join"))
         print_joined(words + 2, count - 2);
+    else if (count == 4 && !strcmp(words[1], "growth"))
+        print_growth(words + 2);
     else
         return EXIT_FAILURE;
     return EXIT_SUCCESS;

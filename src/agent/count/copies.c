@@ -257,8 +257,18 @@ static bool bind_ptx_variables(const struct kernel_copy *copy, const uint64_t *b
     return true;
 }
 
+static void note_stack_growth(struct kernel_copy *copy, const uint8_t *file, size_t size) {
+    struct cubin compiled;
+    struct error error;
+    struct stack_growth growth = {2};
+    if (cubin_open(&compiled, file, size, &error))
+        growth = frames_compare(&copy->kernel->match.image->cubin, &compiled);
+    copy->stack_growth = (struct stack_growth){MAX(growth.factor, copy->stack_growth.factor),
+                                               MAX(growth.extra, copy->stack_growth.extra)};
+}
+
 /* With borrowed registers, the compiler has no more than the original took, and must spill. */
-static uint8_t *compile_copy(const struct kernel_copy *copy, const struct copy_request *request,
+static uint8_t *compile_copy(struct kernel_copy *copy, const struct copy_request *request,
                              struct error *error) {
     unsigned registers = MAX(copy->kernel->layout.registers, REGISTERS_OF_FULL_SM);
     uint64_t *bound = calloc(copy->ptx.variables.count + copy->ptx.all.count, sizeof *bound);
@@ -284,6 +294,8 @@ static uint8_t *compile_copy(const struct kernel_copy *copy, const struct copy_r
             : NULL;
     if (ptx && !file)
         error_format(error, "the driver did not compile its counting copy: %s", error->message);
+    if (file && copy->ptx.may_recurse)
+        note_stack_growth(copy, file, size);
     free(ptx);
     free(bound);
     return file;

@@ -5,6 +5,7 @@
 #include "agent/count/sites.h"
 #include "count/allocations.h"
 #include "count/copy.h"
+#include "count/frames.h"
 #include "count/survey.h"
 #include "probes/passes.h"
 
@@ -41,7 +42,8 @@ struct kernel_copy {
     struct survey survey;
     struct ptx_routines ptx; /* empty unless the copy is made from them, for the work pass alone */
     struct pass_copy passes[REWRITING_PASS_COUNT];
-    cu_stream hidden_stream; /* of the agent's, while a copy is loaded */
+    cu_stream hidden_stream;          /* of the agent's, while a copy is loaded */
+    struct stack_growth stack_growth; /* all 0 unless its PTX may recurse */
     struct copy_sites sites;
     struct allocations variables; /* of its module, that it may write */
     enum reach_guess reads, writes;

@@ -10,6 +10,8 @@ static bool swap_in_copy(struct station *station, struct step *step, struct hook
     struct kernel_copy *copy = station_plan(station, step->kernel, why);
     if (copy && survey_bars_standing_in(&copy->survey))
         return FAIL(why, "%s", survey_bars_standing_in(&copy->survey));
+    if (copy && copy->ptx.may_recurse)
+        return FAIL(why, "it may recurse, and only a replay gives its copy a deeper stack");
     if (!copy || !station_admits(&work, why) || !watchdog_admits_again(&work, why) ||
         !flight_land(&station->flight, &station->workspace, why))
         return false;

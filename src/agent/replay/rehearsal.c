@@ -6,6 +6,8 @@
 #include "agent/replay/undo.h"
 #include "base/debug.h"
 
+#include <sys/param.h>
+
 enum {
     CHEAP_BYTES = 512 << 20,
     CHEAP_ALLOCATIONS = 64,
@@ -303,6 +305,25 @@ static bool run_passes(struct rehearsal *rehearsal) {
     return true;
 }
 
+/* Leaves the program's limit in `usual`, or 0 if it was enough. */
+static bool deepen_stack(struct rehearsal *rehearsal, size_t *usual) {
+    size_t limit = 0, needed = 0;
+    EACH_KERNEL_STEP (step, rehearsal->work) {
+        const struct kernel_copy *copy =
+            step->is_chosen ? station_copy(rehearsal->stage->station, step->kernel) : NULL;
+        if (!copy || !copy->stack_growth.factor)
+            continue;
+        if (!CU_TRY(&session.driver, &rehearsal->why, cuCtxGetLimit, &limit, CU_STACK_LIMIT))
+            return false;
+        needed = MAX(needed, limit * copy->stack_growth.factor + copy->stack_growth.extra);
+    }
+    if (needed > limit && session.driver.cuCtxSetLimit(CU_STACK_LIMIT, needed))
+        return FAIL(&rehearsal->why,
+                    "it may recurse, and the GPU has no room for its copy's deeper stack");
+    *usual = needed > limit ? limit : 0;
+    return true;
+}
+
 void rehearsal_run(void *argument) {
     struct rehearsal *rehearsal = argument;
     struct stage *stage = rehearsal->stage;
@@ -314,7 +335,8 @@ void rehearsal_run(void *argument) {
                              &rehearsal->why))
         return;
     uint64_t loaded = clock_now_ns();
-    rehearsal->has_run = run_passes(rehearsal);
+    size_t usual_stack = 0;
+    rehearsal->has_run = deepen_stack(rehearsal, &usual_stack) && run_passes(rehearsal);
     uint64_t ran = clock_now_ns();
     if (rehearsal->has_run && !rehearsal->can_undo && work->is_graph)
         session.driver.cuEventRecord(workspace->finished, workspace->own_stream);
@@ -324,6 +346,8 @@ void rehearsal_run(void *argument) {
             rehearsal->has_run && !step->is_chosen && step->kernel->may_wait;
     if (!rehearsal->is_unfinished)
         stage_give_back(stage);
+    if (usual_stack && !rehearsal->is_unfinished)
+        session.driver.cuCtxSetLimit(CU_STACK_LIMIT, usual_stack);
     debug("launch %u %s: %.2f ms to load, %.2f ms to run, %.2f ms to free, %zu allocations saved",
           work->steps->record.id, rehearsal->can_undo ? "replayed" : "stood in",
           (double)(loaded - start) / NS_PER_MS, (double)(ran - loaded) / NS_PER_MS,

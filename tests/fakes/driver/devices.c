@@ -11,6 +11,7 @@
 
 enum {
     MAX_GPUS = 4,
+    DEFAULT_STACK_BYTES = 1024,
     MAX_CONTEXT_DEPTH = 8,
     NOT_INITIALIZED = 3,
 };
@@ -248,6 +249,20 @@ cu_result cuCtxGetDevice(cu_device *device) {
     if (!current_context())
         return CU_INVALID_CONTEXT;
     *device = current_context()->device;
+    return CU_OK;
+}
+
+static _Atomic size_t stack_limit = DEFAULT_STACK_BYTES;
+
+cu_result cuCtxGetLimit(size_t *value, int limit) {
+    *value = stack_limit;
+    return limit == CU_STACK_LIMIT ? CU_OK : CU_INVALID_VALUE;
+}
+
+cu_result cuCtxSetLimit(int limit, size_t value) {
+    if (limit != CU_STACK_LIMIT || value > (size_t)fake_setting("FAKE_CUDA_MOST_STACK", 512 << 10))
+        return CU_OUT_OF_MEMORY;
+    stack_limit = value;
     return CU_OK;
 }
 

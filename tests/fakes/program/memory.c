@@ -71,6 +71,13 @@ static void print_free_memory(struct state *state, char **operands) {
     printf("%zu\n", free_bytes);
 }
 
+static void print_stack_limit(struct state *state, char **operands) {
+    size_t bytes;
+    (void)state, (void)operands;
+    CHECK(cuCtxGetLimit(&bytes, CU_STACK_LIMIT));
+    printf("%zu\n", bytes);
+}
+
 static void print_checksum(struct state *state, char **operands) {
     char data[DATA_BYTES];
     (void)operands;
@@ -140,6 +147,7 @@ const struct command memory_commands[] = {
     {"host-data", 0, use_host_data},
     {"hold", 1, hold_memory},
     {"free-memory", 0, print_free_memory},
+    {"stack-limit", 0, print_stack_limit},
     {"checksum", 0, print_checksum},
     {"managed-data", 0, use_managed_data},
     {"attach", 0, attach},
