@@ -110,16 +110,17 @@ void peer_say_warnings(const struct profile *profile, const launch_list *counted
         error_format(&message, "%s", *warning);
         say_failure(&message, 0);
     }
-    size_t count = counted ? counted->count : 0, varying = 0;
+    size_t count = counted ? counted->count : 0, varying = 0, from_ptx = 0;
     for (size_t i = 0; i < count; i++) {
         const struct report_launch *launch = &counted->items[i];
         varying += launch_is_varying(launch);
+        uint64_t lacks = launch->counts ? launch->counts->gaps & ~(uint64_t)GAP_FROM_PTX : 0;
+        from_ptx += launch->counts && launch->counts->gaps & GAP_FROM_PTX;
         if (!launch->counts)
             tallies_add(&reasons, launch->reason ? launch->reason : "the run did not count", false,
                         1);
-        else if (launch->counts->gaps)
-            tallies_add(&reasons, words_join(gaps, launch->counts->gaps, gap_words, GAP_COUNT),
-                        true, 1);
+        else if (lacks)
+            tallies_add(&reasons, words_join(gaps, lacks, gap_words, GAP_COUNT), true, 1);
     }
     tallies_finish(&reasons);
     VEC_EACH (reason, &reasons.rows) {
@@ -128,6 +129,9 @@ void peer_say_warnings(const struct profile *profile, const launch_list *counted
         say_failure(&message, 0);
     }
     tallies_free(&reasons);
+    if (from_ptx)
+        say("%zu of %zu launches have the counts of their PTX, not of machine code", from_ptx,
+            count);
     if (varying)
         say("%zu of %zu launches have estimated counts, from a like launch", varying, count);
 }

@@ -101,6 +101,9 @@ def test_a_lone_launch_that_prints_is_counted_by_a_copy_that_does_not(machine, r
     ptx = machine.install_script("prints.ptx", text)
     run(f"{twin('add', ptx=ptx)} launch checksum", env=PASCAL)
     assert machine.report.of_launches("fadd", "time_ns", "counts_source") == [(32, 2000, "counted")]
+    for flags, env in ((["--verify"], {}), ([], {"CUPROBE_WATCHDOG_MS": "600000"})):
+        run(f"{twin('add', ptx=ptx)} launch checksum", *flags, env=PASCAL | env)
+        assert machine.report.of_launches("fadd", "time_source") == [(None, "undisturbed")]
     result = machine.count(f"{twin('add', ptx=ptx)} block 1 host-data launch launch sync", env=PASCAL)
     assert result.stdout == "the copy prints\n" and machine.report.of_launches("time_source")[1] == "borrowed"
 
@@ -111,3 +114,9 @@ def test_a_kernel_that_may_recurse_is_counted_only_with_a_deeper_stack(machine, 
     run(f"{twin('add', ptx=machine.install_script('recurses.ptx', text))} launch checksum stack-limit",
         env=PASCAL | {"FAKE_CUDA_MOST_STACK": str(most_stack)})
     assert machine.report.of_launches("fadd", "time_ns") == [(count, 2000)]
+
+
+def test_ncu_says_that_counts_are_of_ptx_and_not_that_they_are_partial(machine):
+    result = machine.cuprobe("ncu", "--metrics", "smsp__sass_thread_inst_executed_op_fadd_pred_on.sum",
+                             *machine.script(f"{twin('add')} launch sync"), env=PASCAL)
+    assert "1 of 1 launches have the counts of their PTX" in result.stderr and "partial" not in result.stderr

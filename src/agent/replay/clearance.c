@@ -1,6 +1,7 @@
 #include "agent/replay/clearance.h"
 
 #include "agent/code/memory.h"
+#include "agent/count/watchdog.h"
 #include "agent/process/session.h"
 
 #define OBSTACLE_EXPOSED "it writes memory that the host or another process can see"
@@ -66,12 +67,17 @@ static bool admits_managed_memory(struct error *why) {
            FAIL(why, "its managed memory may be attached to a stream; use --replay application");
 }
 
+static bool replay_runs_originals(void) {
+    return session.verifies || session.collects[METRIC_PASS_HARDWARE] || watchdog_is_on();
+}
+
 /* A copy that does not print can be undone, but can never stand in. */
 static void mute_if_safe(struct station *station, const struct submission *work,
                          struct traits *traits) {
     const struct reach *reach = &station->reach;
     struct kernel_copy *copy = work->is_graph ? NULL : station_copy(station, work->steps->kernel);
-    if (!copy || session.run != RUN_REPLAY || !is_sure_to_be_undone(work, traits, reach) ||
+    if (!copy || !copy->survey.only_prints || session.run != RUN_REPLAY ||
+        replay_runs_originals() || !is_sure_to_be_undone(work, traits, reach) ||
         traits->uses_managed_variable || allocations_have(&reach->touched, MEMORY_MANAGED) ||
         allocations_have(&reach->written, MEMORY_EXPOSED) || copy->survey.study.has_unseen_writes ||
         !kernel_copy_mute(copy))
