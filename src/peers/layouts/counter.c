@@ -119,12 +119,15 @@ needs counter_needs(struct counter_view view) {
            (is_by_sm_cycles(view) ? NEEDS(OCCUPANCY) : 0);
 }
 
-bool counter_needs_opcodes(const struct counter *counter) {
-    for (size_t i = 0; i < COUNT_OF(counter->sum); i++)
-        if (counter->sum[i].opcodes ||
-            (i < COUNT_OF(counter->divisor) && counter->divisor[i].opcodes))
+static bool any_needs_opcodes(const struct term *terms) {
+    for (; terms->weight; terms++)
+        if (terms->opcodes || quantity_needs_opcodes(terms->quantity))
             return true;
     return false;
+}
+
+bool counter_needs_opcodes(const struct counter *counter) {
+    return any_needs_opcodes(counter->sum) || any_needs_opcodes(counter->divisor);
 }
 
 enum model counter_model(struct counter_view view, const struct reading *reading) {

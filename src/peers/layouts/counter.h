@@ -48,7 +48,7 @@ enum counter_kind {
 struct counter {
     const char *name, *unit, *label;
     enum model model;
-    struct term sum[5];
+    struct term sum[8];
     struct term peak; /* in one cycle of one SM, or of all DRAM */
     enum counter_kind kind;
     struct term divisor[3];

@@ -60,23 +60,24 @@
 #define LOAD_MISSES(w) LOADS(w), TIMES(-(w), L1_HITS)
 #define ATOMICS(w) IN("ATOM ATOMG", w, SECTOR_WRITE)
 #define REDUCTIONS(w) IN("RED REDG", w, SECTOR_WRITE)
-#define LOCAL_LOADS(w) TIMES(w, LOCAL_READ)
-#define LOCAL_STORES(w) TIMES(w, LOCAL_WRITE)
+#define LOCAL_LOADS(w) OTHER(w, LOCAL_SECTOR_READS)
+#define LOCAL_STORES(w) OTHER(w, LOCAL_SECTOR_WRITES)
 /* An atomic is among both reads and writes. */
 #define THROUGH_L1(w) TIMES(w, L1_BYTES), WITHOUT(GLOBAL_ATOMICS, w, SECTOR_READ), LOCAL_LOADS(w), LOCAL_STORES(w)
 #define FROM_L2(w) TIMES(w, L2_READ)
-#define TO_L2(w) TIMES(w, L2_WRITE)
-#define BELOW_L1(w) TIMES(w, L2_BYTES)
+#define TO_L2(w) TIMES(w, L2_WRITE), LOCAL_STORES(w)
+#define STORED_IN_L2(w) TO_L2(w), WITHOUT(GLOBAL_ATOMICS, w, SECTOR_WRITE)
+#define BELOW_L1(w) FROM_L2(w), TO_L2(w)
 #define L2_READS(w) FROM_L2(w), OTHER(w, CROSSING_READS)
-#define L2_WRITES(w) TO_L2(w), OTHER(w, CROSSING_WRITES)
-#define THROUGH_L2(w) L2_READS(w), L2_WRITES(w)
+#define L2_WRITES(w) STORED_IN_L2(w), OTHER(w, CROSSING_WRITES)
+#define THROUGH_L2(w) L2_READS(w), TO_L2(w), OTHER(w, CROSSING_WRITES)
 #define SHARED_LOAD_PASSES ONE(SHARED_WAVEFRONTS), TIMES(-1, SHARED_STORE_WAVEFRONTS)
 #define SHARED_STORE_PASSES ONE(SHARED_STORE_WAVEFRONTS), WITHOUT("ATOMS", 1, SHARED_STORE_WAVEFRONTS)
 #define ALL_CONFLICTS ONE(SHARED_WAVEFRONTS), TIMES(-1, SHARED_IDEAL)
 #define STORE_CONFLICTS ONE(SHARED_STORE_WAVEFRONTS), TIMES(-1, SHARED_STORE_IDEAL)
 #define LOAD_CONFLICTS ALL_CONFLICTS, TIMES(-1, SHARED_STORE_WAVEFRONTS), ONE(SHARED_STORE_IDEAL)
 #define CONTROL "BRA BRX BRXU JMP JMX CALL RET EXIT BREAK BSSY BSYNC WARPSYNC KILL BPT YIELD NANOSLEEP BMOV"
-#define JUMPS "BRA BRX BRXU JMP JMX CALL RET EXIT"
+#define JUMPS "BRA BRX BRXU JMP JMX CALL RET EXIT BSYNC BMOV"
 
 static const struct counter counters[] = {
     ARITHMETIC("fadd", FADD, OTHER(1, FP32_LANES)), ARITHMETIC("fmul", FMUL, OTHER(1, FP32_LANES)), ARITHMETIC("ffma", FFMA, OTHER(1, FP32_LANES)),
@@ -92,7 +93,7 @@ static const struct counter counters[] = {
     THREADS_IN("fp64", "DADD DMUL DFMA DSETP"),
     THREADS_IN("fp16", "HADD2 HMUL2 HFMA2 HMNMX2 HSET2 HSETP2 VHMNMX"),
     THREADS_IN("integer", "IABS IADD IADD3 IDP IMAD IMNMX ISETP LEA LOP3 SHF VABSDIFF VABSDIFF4 VIADD VIADDMNMX VIMNMX VIMNMX3"),
-    THREADS_IN("bit", "BMSK BREV FLO POPC"),
+    THREADS_IN("bit", "BMSK BREV FLO POPC PLOP3 SEL"),
     THREADS_IN("conversion", "F2F F2FP F2I F2IP FRND I2F I2FP I2I I2IP"),
     THREADS_IN("control", CONTROL),
     THREADS_IN("memory", "LD LDC LDG LDGSTS LDL LDS LDSM ST STG STL STS STSM ATOMS MEMBAR CCTL " GLOBAL_ATOMICS),
@@ -106,13 +107,14 @@ static const struct counter counters[] = {
      {OTHER(4, ALL_ACTIVE_CYCLES), TIMES(-1, WARP_INSTRUCTIONS)}, EVERY_CYCLE(4)},
     {SM "thread_inst_executed", "inst", "Instructions of active threads", 0, {ONE(LANE_INSTRUCTIONS)}, EVERY_CYCLE(128)},
     {SM "sass_thread_inst_executed", "inst", "Instructions of active threads", 0, {ONE(LANE_INSTRUCTIONS)}, EVERY_CYCLE(128)},
-    {SM "thread_inst_executed_pred_on", "inst", "Instructions of threads whose guard is true", 0, {ONE(WORKING_LANES)}, EVERY_CYCLE(128)},
-    {SM "sass_thread_inst_executed_pred_on", "inst", "Instructions of threads whose guard is true", 0, {ONE(WORKING_LANES)}, EVERY_CYCLE(128)},
-    {"smsp__thread_inst_executed_pred_off", "inst", "Instructions of threads whose guard is false", 0, {ONE(LANE_INSTRUCTIONS), TIMES(-1, WORKING_LANES)}},
+    /* Our count takes the guard of a branch as true in every lane. */
+    {SM "thread_inst_executed_pred_on", "inst", "Instructions of threads whose guard is true", MODEL_COUNT_OF_KIN, {ONE(WORKING_LANES)}, EVERY_CYCLE(128)},
+    {SM "sass_thread_inst_executed_pred_on", "inst", "Instructions of threads whose guard is true", MODEL_COUNT_OF_KIN, {ONE(WORKING_LANES)}, EVERY_CYCLE(128)},
+    {"smsp__thread_inst_executed_pred_off", "inst", "Instructions of threads whose guard is false", MODEL_COUNT_OF_KIN, {ONE(LANE_INSTRUCTIONS), TIMES(-1, WORKING_LANES)}},
     {"smsp__thread_inst_executed_per_inst_executed", "", "Active threads of an instruction", 0, {ONE(LANE_INSTRUCTIONS)}, EVERY_CYCLE(32), COUNTER_RATIO, {ONE(WARP_INSTRUCTIONS)}},
-    {"smsp__thread_inst_executed_pred_on_per_inst_executed", "", "Those whose guard is true", 0, {ONE(WORKING_LANES)}, EVERY_CYCLE(32), COUNTER_RATIO, {ONE(WARP_INSTRUCTIONS)}},
+    {"smsp__thread_inst_executed_pred_on_per_inst_executed", "", "Those whose guard is true", MODEL_COUNT_OF_KIN, {ONE(WORKING_LANES)}, EVERY_CYCLE(32), COUNTER_RATIO, {ONE(WARP_INSTRUCTIONS)}},
     {"smsp__average_thread_inst_executed_per_inst_executed", "", "Active threads of an instruction", 0, {ONE(LANE_INSTRUCTIONS)}, EVERY_CYCLE(32), COUNTER_RATIO, {ONE(WARP_INSTRUCTIONS)}},
-    {"smsp__average_thread_inst_executed_pred_on_per_inst_executed", "", "Those whose guard is true", 0, {ONE(WORKING_LANES)}, EVERY_CYCLE(32), COUNTER_RATIO, {ONE(WARP_INSTRUCTIONS)}},
+    {"smsp__average_thread_inst_executed_pred_on_per_inst_executed", "", "Those whose guard is true", MODEL_COUNT_OF_KIN, {ONE(WORKING_LANES)}, EVERY_CYCLE(32), COUNTER_RATIO, {ONE(WARP_INSTRUCTIONS)}},
     {"smsp__average_inst_executed_per_warp", "inst/warp", "Instructions of a warp", 0, {ONE(WARP_INSTRUCTIONS)}, .kind = COUNTER_RATIO, {OTHER(1, WARPS)}},
     WARPS_IN("global_ld", "LDG"), WARPS_IN("global_st", "STG"), WARPS_IN("global_atom", "ATOMG"), WARPS_IN("global_red", "RED REDG"),
     WARPS_IN("global", "LDG STG LDGSTS ATOMG RED REDG"), WARPS_IN("generic_ld", "LD"), WARPS_IN("generic_st", "ST"),
@@ -128,9 +130,9 @@ static const struct counter counters[] = {
 
     PIPE("fma", FMA_PIPE, FP32_CYCLES), PIPE("alu", ALU_PIPE, INT_CYCLES), PIPE("fp64", FP64_PIPE, FP64_CYCLES),
     PIPE("fp16", FP16_PIPE, FP16_CYCLES), PIPE("fma_type_fp16", FP16_PIPE, FP16_CYCLES), PIPE("xu", XU_PIPE, SFU_CYCLES),
-    PIPE("tensor", TENSOR_PIPE, TENSOR_CYCLES),
+    {SM "inst_executed_pipe_tensor", "inst", "Warp instructions of a pipe", MODEL_COUNT_OF_KIN, {ONE(TENSOR_PIPE), OTHER(1, HALVES_ON_TENSOR)}, .busy = ONE(TENSOR_CYCLES)},
     {SM "inst_executed_pipe_lsu", "inst", "Warp instructions of a pipe", MODEL_COUNT_OF_KIN, {ONE(LSU_PIPE)}, OTHER(1, LSU_RATE)},
-    {SM "inst_executed_pipe_uniform", "inst", "Warp instructions of a pipe", MODEL_COUNT_OF_KIN, {ONE(UNIFORM_PIPE)}, EVERY_CYCLE(2)},
+    {SM "inst_executed_pipe_uniform", "inst", "Warp instructions of a pipe", MODEL_COUNT_OF_KIN, {ONE(UNIFORM_PIPE), WITHOUT("ULDC LDCU UMOV S2UR R2UR", 1, WARP_INSTRUCTIONS)}, EVERY_CYCLE(2)},
     {SM "inst_executed_pipe_tex", "inst", "Warp instructions of a pipe", MODEL_COUNT_OF_KIN,
      {IN("TEX TLD TLD4 TMML TXD TXQ SULD SUST SURED SUATOM", 1, WARP_INSTRUCTIONS)}, EVERY_CYCLE(0.5)},
     {SM "inst_executed_pipe_tensor_op_hmma", "inst", "Warp instructions of a pipe", MODEL_COUNT_OF_KIN, {IN("HMMA", 1, WARP_INSTRUCTIONS)}, .busy = OTHER(1, FLOAT_TENSOR_CYCLES)},
@@ -154,13 +156,13 @@ static const struct counter counters[] = {
     PER_INSTRUCTION("smsp__average_warp_latency_per_inst_executed", "cycle", 0, OTHER(1, RESIDENT)),
     PER_INSTRUCTION("smsp__average_warps_active_per_inst_executed", "cycle", 0, OTHER(1, RESIDENT)),
     {"smsp__average_warp_latency", "cycle", "The life of a warp", 0, {OTHER(1, RESIDENT)}, .kind = COUNTER_RATIO, {OTHER(1, WARPS)}},
-    STALL("long_scoreboard", MODEL_STALLS, OTHER(1, MEMORY_STALLS)), STALL("short_scoreboard", MODEL_STALLS, OTHER(1, SHARED_STALLS)),
-    STALL("barrier", MODEL_STALLS, OTHER(1, BARRIER_STALLS)), STALL("wait", MODEL_STALLS, OTHER(1, DEPENDENCY_STALLS)),
+    /* Our other waits each hold several of ncu's stalls. */
+    STALL("long_scoreboard", MODEL_STALLS, OTHER(1, MEMORY_STALLS)), STALL("barrier", MODEL_STALLS, OTHER(1, BARRIER_STALLS)),
     STALL("selected", 0, ONE(WARP_INSTRUCTIONS)),
 
     THROUGHPUT("sm__throughput", MODEL_THROUGHPUT, SM_LOAD), THROUGHPUT("sm__instruction_throughput", MODEL_THROUGHPUT, PIPE_LOAD),
     THROUGHPUT("sm__memory_throughput", MODEL_THROUGHPUT, LSU_LOAD), THROUGHPUT("l1tex__throughput", MODEL_THROUGHPUT, L1_LOAD),
-    THROUGHPUT("lts__throughput", MODEL_THROUGHPUT, L2_LOAD), THROUGHPUT("dram__throughput", MODEL_THROUGHPUT, DRAM_LOAD),
+    THROUGHPUT("lts__throughput", MODEL_THROUGHPUT, L2_OR_LINK_LOAD), THROUGHPUT("dram__throughput", MODEL_THROUGHPUT, DRAM_LOAD),
     THROUGHPUT("gpu__dram_throughput", MODEL_THROUGHPUT, DRAM_LOAD), THROUGHPUT("gpu__compute_memory_throughput", MODEL_THROUGHPUT, MEMORY_LOAD),
     THROUGHPUT("gpu__compute_memory_access_throughput", MODEL_THROUGHPUT, CACHE_LOAD),
     THROUGHPUT("gpu__compute_memory_request_throughput", MODEL_THROUGHPUT, BUS_LOAD),
@@ -170,8 +172,9 @@ static const struct counter counters[] = {
     ASKED("local_op_ld", ONE(LOCAL_READ)), ASKED("local_op_st", ONE(LOCAL_WRITE)),
     {SM "sass_data_bytes_mem_shared", "byte", "Bytes that threads asked for", 0, {ONE(SHARED_READ), ONE(SHARED_WRITE)}},
     {SM "sass_data_bytes_mem_local", "byte", "Bytes that threads asked for", 0, {ONE(LOCAL_READ), ONE(LOCAL_WRITE)}},
-    {"smsp__sass_average_data_bytes_per_sector_mem_global", "byte/sector", "Coalescing", 0, {ONE(REQUESTED_BYTES)}, EVERY_CYCLE(32), COUNTER_RATIO, {IN_SECTORS(SECTOR_BYTES)}},
-    {"smsp__sass_average_data_bytes_per_sector_mem_global_op_ld", "byte/sector", "Coalescing", 0, {ONE(REQUESTED_READ)}, EVERY_CYCLE(32), COUNTER_RATIO, {IN_SECTORS(SECTOR_READ)}},
+    /* Bytes that several lanes read count for each, as in nvprof. ncu counts them once. */
+    {"smsp__sass_average_data_bytes_per_sector_mem_global", "byte/sector", "Coalescing", MODEL_COUNT_OF_KIN, {ONE(REQUESTED_BYTES)}, EVERY_CYCLE(32), COUNTER_RATIO, {IN_SECTORS(SECTOR_BYTES)}},
+    {"smsp__sass_average_data_bytes_per_sector_mem_global_op_ld", "byte/sector", "Coalescing", MODEL_COUNT_OF_KIN, {ONE(REQUESTED_READ)}, EVERY_CYCLE(32), COUNTER_RATIO, {IN_SECTORS(SECTOR_READ)}},
     {"smsp__sass_average_data_bytes_per_sector_mem_global_op_st", "byte/sector", "Coalescing", 0, {ONE(REQUESTED_WRITE)}, EVERY_CYCLE(32), COUNTER_RATIO, {IN_SECTORS(SECTOR_WRITE)}},
     {"smsp__sass_average_data_bytes_per_wavefront_mem_shared", "byte", "Bytes of a pass", 0, {ONE(SHARED_READ), ONE(SHARED_WRITE)}, EVERY_CYCLE(128), COUNTER_RATIO, {ONE(SHARED_WAVEFRONTS)}},
 
@@ -205,7 +208,7 @@ static const struct counter counters[] = {
     TRAFFIC("lts__t_", "", MODEL_L2, THROUGH_L2), TRAFFIC("lts__t_", "_op_read", MODEL_L2, L2_READS), TRAFFIC("lts__t_", "_op_write", MODEL_L2, L2_WRITES),
     TRAFFIC("lts__t_", "_op_atom", MODEL_L2, ATOMICS), TRAFFIC("lts__t_", "_op_red", MODEL_L2, REDUCTIONS),
     TRAFFIC("lts__t_", "_srcunit_tex", MODEL_L2, BELOW_L1), TRAFFIC("lts__t_", "_srcunit_tex_op_read", MODEL_L2, FROM_L2),
-    TRAFFIC("lts__t_", "_srcunit_tex_op_write", MODEL_L2, TO_L2),
+    TRAFFIC("lts__t_", "_srcunit_tex_op_write", MODEL_L2, STORED_IN_L2),
     {"lts__t_sectors_lookup_hit", "sector", "Hits in L2", MODEL_L2, {IN_SECTORS(L2_HITS), L2_WRITES(SECTOR)}},
     {"lts__t_sectors_lookup_miss", "sector", "Misses in L2", MODEL_L2, {L2_READS(SECTOR), TIMES(-SECTOR, L2_HITS)}},
     {"lts__t_sectors_srcunit_tex_op_read_lookup_hit", "sector", "Hits in L2", MODEL_L2, {IN_SECTORS(L2_HITS)}},
@@ -227,10 +230,10 @@ static const struct counter counters[] = {
     /* ncu's is that of the shared memory which the driver has set aside, and ours that of all. */
     {"launch__occupancy_limit_shared_mem", "block", "Block Limit Shared Mem", MODEL_COUNT_OF_KIN, {{QUANTITY_FIRST_LIMIT + LIMIT_SHARED_MEMORY, 1}}, .kind = COUNTER_PLAIN},
     {"derived__smsp__inst_executed_op_branch_pct", "%", "The share of branches", 0, {IN(JUMPS, 1, WARP_INSTRUCTIONS)}, .kind = COUNTER_PLAIN, {ONE(WARP_INSTRUCTIONS)}},
-    {"derived__smsp__sass_thread_inst_executed_op_ffma_pred_on_x2", "inst", "Operations in a cycle", 0, {TIMES(2, FFMA)}, .kind = COUNTER_PLAIN, {OTHER(1, CYCLES)}},
-    {"derived__smsp__sass_thread_inst_executed_op_dfma_pred_on_x2", "inst", "Operations in a cycle", 0, {TIMES(2, DFMA)}, .kind = COUNTER_PLAIN, {OTHER(1, CYCLES)}},
-    {"derived__sm__sass_thread_inst_executed_op_ffma_pred_on_x2", "inst", "The peak of those", 0, {OTHER(2, FP32_PEAK)}, .kind = COUNTER_PLAIN},
-    {"derived__sm__sass_thread_inst_executed_op_dfma_pred_on_x2", "inst", "The peak of those", 0, {OTHER(2, FP64_PEAK)}, .kind = COUNTER_PLAIN},
+    {"derived__smsp__sass_thread_inst_executed_op_ffma_pred_on_x2", "thread", "Operations in a cycle", 0, {TIMES(2, FFMA)}, .kind = COUNTER_PLAIN, {OTHER(1, CYCLES)}},
+    {"derived__smsp__sass_thread_inst_executed_op_dfma_pred_on_x2", "thread", "Operations in a cycle", 0, {TIMES(2, DFMA)}, .kind = COUNTER_PLAIN, {OTHER(1, CYCLES)}},
+    {"derived__sm__sass_thread_inst_executed_op_ffma_pred_on_x2", "thread", "The peak of those", 0, {OTHER(2, FP32_PEAK)}, .kind = COUNTER_PLAIN},
+    {"derived__sm__sass_thread_inst_executed_op_dfma_pred_on_x2", "thread", "The peak of those", 0, {OTHER(2, FP64_PEAK)}, .kind = COUNTER_PLAIN},
 };
 
 static const char *const roll_ups[ROLL_UP_COUNT] = {".avg", ".max", ".min", ".sum"};
@@ -288,7 +291,7 @@ static const char *unit_of(const struct counter *counter, enum counter_form form
     for (size_t i = 0; i < COUNT_OF(units); i++)
         if (!strcmp(units[i][0], counter->unit))
             return units[i][is_by_second ? 1 : 2];
-    return is_by_second ? "1/s" : "";
+    return "";
 }
 
 static enum counter_home home_of(const char *name) {

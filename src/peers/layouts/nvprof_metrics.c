@@ -137,8 +137,7 @@ static const struct nvprof_row metrics[] = {
     LEVEL("tensor_int_fu", "Tensor-Int Function Unit", "sm__pipe_tensor_op_imma_cycles_active" ACTIVE),
 
     STALL("memory_dependency", "Data Request", "long_scoreboard"), STALL("sync", "Synchronization", "barrier"),
-    {"stall_exec_dependency", "Issue Stall Reasons (Execution Dependency)", "%",
-     SHARE_OF(MODEL_STALLS, OTHER(1, RESIDENT), OTHER(1, SHARED_STALLS), OTHER(1, DEPENDENCY_STALLS))},
+    STALL("exec_dependency", "Execution Dependency", "wait"),
     STALL("inst_fetch", "Instructions Fetch", "no_instruction"), STALL("memory_throttle", "Memory Throttle", "lg_throttle"),
     STALL("pipe_busy", "Pipe Busy", "math_pipe_throttle"), STALL("not_selected", "Not Selected", "not_selected"),
     STALL("texture", "Texture", "tex_throttle"), STALL("constant_memory_dependency", "Immediate constant", "imc_miss"),

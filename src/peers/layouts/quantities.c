@@ -35,6 +35,7 @@ needs quantity_needs(int quantity) {
         OF_STALLS = NEEDS(OCCUPANCY) | NEEDS(CLOCK),
         OF_L1 = OF_PIPES | NEEDS(BANKS),
         OF_L2 = NEEDS(CACHE) | NEEDS_ROOFS,
+        OF_OPCODES = NEEDS(WORK) | NEEDS(INSTRUCTIONS),
     };
     static const needs of_others[QUANTITY_COUNT] = {
         [QUANTITY_READ_COALESCING] = NEEDS(WORK),
@@ -52,9 +53,7 @@ needs quantity_needs(int quantity) {
         [QUANTITY_FP64_CAPACITY] = NEEDS(OCCUPANCY),
         [QUANTITY_RESIDENT] = NEEDS(OCCUPANCY),
         [QUANTITY_MEMORY_STALLS] = OF_STALLS,
-        [QUANTITY_SHARED_STALLS] = OF_STALLS,
         [QUANTITY_BARRIER_STALLS] = OF_STALLS,
-        [QUANTITY_DEPENDENCY_STALLS] = OF_STALLS,
         [QUANTITY_PIPE_LOAD] = OF_PIPES,
         [QUANTITY_LSU_LOAD] = OF_PIPES,
         [QUANTITY_SM_LOAD] = OF_PIPES,
@@ -64,10 +63,18 @@ needs quantity_needs(int quantity) {
         [QUANTITY_CACHE_LOAD] = OF_L1 | OF_L2,
         [QUANTITY_BUS_LOAD] = OF_PIPES | OF_L2,
         [QUANTITY_MEMORY_LOAD] = OF_L1 | OF_L2,
+        [QUANTITY_L2_OR_LINK_LOAD] = OF_L2 | OF_OPCODES,
+        [QUANTITY_LOCAL_SECTOR_READS] = OF_OPCODES,
+        [QUANTITY_LOCAL_SECTOR_WRITES] = OF_OPCODES,
+        [QUANTITY_HALVES_ON_TENSOR] = OF_OPCODES,
         [QUANTITY_CROSSING_READS] = NEEDS(CACHE),
-        [QUANTITY_CROSSING_WRITES] = NEEDS(CACHE),
+        [QUANTITY_CROSSING_WRITES] = NEEDS(CACHE) | OF_OPCODES,
     };
     return quantity < METRIC_COUNT ? needs_of_row(quantity) : of_others[quantity];
+}
+
+bool quantity_needs_opcodes(int quantity) {
+    return quantity >= QUANTITY_L2_OR_LINK_LOAD && quantity <= QUANTITY_CROSSING_WRITES;
 }
 
 static void read_shape(const struct report_launch *launch, double *of) {
@@ -145,9 +152,7 @@ static void read_cycles(struct reading *reading) {
     of[QUANTITY_FP64_CAPACITY] = of[QUANTITY_FP64_PEAK] * of[QUANTITY_CYCLES];
     of[QUANTITY_RESIDENT] = shortening * of[METRIC_RESIDENT_CYCLES];
     of[QUANTITY_MEMORY_STALLS] = of[QUANTITY_RESIDENT] * of[METRIC_WAIT_MEMORY];
-    of[QUANTITY_SHARED_STALLS] = of[QUANTITY_RESIDENT] * of[METRIC_WAIT_SHARED];
     of[QUANTITY_BARRIER_STALLS] = of[QUANTITY_RESIDENT] * of[METRIC_WAIT_BARRIER];
-    of[QUANTITY_DEPENDENCY_STALLS] = of[QUANTITY_RESIDENT] * of[METRIC_WAIT_DEPENDENCY];
 }
 
 /* Unlike fmax, unknown if either is. */
@@ -177,9 +182,32 @@ static void read_loads(const struct work *work, const struct report_device *devi
 
 /* From A100 on, half of what an SM writes or brings in from DRAM belongs to L2's other half. */
 static void read_crossings(const struct report_device *device, double *of) {
+    static const double LINK_BYTES_PER_CYCLE = 1024; /* fitted to ncu on an H200 */
     double share = is_for_data_centres(device) && device->major >= 8 ? 0.5 : 0;
     of[QUANTITY_CROSSING_READS] = share * of[METRIC_DRAM_READ];
-    of[QUANTITY_CROSSING_WRITES] = share * of[METRIC_L2_WRITE];
+    of[QUANTITY_CROSSING_WRITES] = share * (of[METRIC_L2_WRITE] + of[QUANTITY_LOCAL_SECTOR_WRITES]);
+    double crossing = of[QUANTITY_CROSSING_READS] + of[QUANTITY_CROSSING_WRITES];
+    of[QUANTITY_L2_OR_LINK_LOAD] =
+        busier(of[QUANTITY_L2_LOAD], crossing / LINK_BYTES_PER_CYCLE / of[QUANTITY_CYCLES]);
+}
+
+/* A sector of local memory holds one word of 8 lanes. Which lanes work is taken to be chance. */
+static double local_sector_bytes(const struct reading *reading, enum metric_id asked,
+                                 const char *opcode) {
+    double working = reading_of_opcodes(reading, METRIC_WORKING_LANES, opcode) / LANES /
+                     reading_of_opcodes(reading, METRIC_WORKING_WARPS, opcode);
+    double bytes = fmax(reading->of[asked], 0);
+    return working > 0 ? bytes * (1 - pow(1 - working, 8)) / working : bytes;
+}
+
+/* On A100 and H100 the compiler gives the tensor pipe every HFMA2 that is a move, and about half
+ * of the others. */
+static double halves_on_tensor(const struct reading *reading, const struct report_device *device) {
+    if (!is_for_data_centres(device) || (device->major != 8 && device->major != 9))
+        return 0;
+    double sums = reading_of_opcodes(reading, METRIC_FP16_FLOPS, " HFMA2 ") / 4;
+    double warps = reading_of_opcodes(reading, METRIC_WARP_INSTRUCTIONS, " HFMA2 ");
+    return fmax(warps * (1 - sums / reading->of[METRIC_HFMA] / 2), 0);
 }
 
 static void share_out_tensor_cycles(double *of) {
@@ -211,6 +239,13 @@ const struct reading *gauge_read(struct gauge *gauge, const struct report_launch
     of[QUANTITY_ONE] = 1;
     of[QUANTITY_CONTEXT] = as_real(launch->context);
     of[QUANTITY_STREAM] = as_real(launch->stream);
+    reading->launch = launch;
+    reading->opcodes.count = 0;
+    /* What cannot be read does not add up, and so is unknown. */
+    if (gauge->reads_opcodes && launch->counts)
+        opcode_values_read(gauge->report, launch, &reading->opcodes, &(struct error){0});
+    of[QUANTITY_LOCAL_SECTOR_READS] = local_sector_bytes(reading, METRIC_LOCAL_READ, " LDL ");
+    of[QUANTITY_LOCAL_SECTOR_WRITES] = local_sector_bytes(reading, METRIC_LOCAL_WRITE, " STL ");
     share_out_tensor_cycles(of);
     if (launch->shape)
         read_shape(launch, of);
@@ -219,12 +254,8 @@ const struct reading *gauge_read(struct gauge *gauge, const struct report_launch
         read_cycles(reading);
         read_loads(&work, launch->device, of);
         read_crossings(launch->device, of);
+        of[QUANTITY_HALVES_ON_TENSOR] = halves_on_tensor(reading, launch->device);
     }
-    reading->launch = launch;
-    reading->opcodes.count = 0;
-    /* What cannot be read does not add up, and so is unknown. */
-    if (gauge->reads_opcodes && launch->counts)
-        opcode_values_read(gauge->report, launch, &reading->opcodes, &(struct error){0});
     return reading;
 }
 

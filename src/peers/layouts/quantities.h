@@ -24,9 +24,7 @@ enum quantity {
     /* Cycles of all warps. */
     QUANTITY_RESIDENT,
     QUANTITY_MEMORY_STALLS,
-    QUANTITY_SHARED_STALLS,
     QUANTITY_BARRIER_STALLS,
-    QUANTITY_DEPENDENCY_STALLS,
     /* Shares of the launch's cycles. Each is that of the busiest of some units. */
     QUANTITY_PIPE_LOAD,
     QUANTITY_LSU_LOAD,
@@ -37,6 +35,11 @@ enum quantity {
     QUANTITY_CACHE_LOAD,
     QUANTITY_BUS_LOAD,
     QUANTITY_MEMORY_LOAD,
+    QUANTITY_L2_OR_LINK_LOAD, /* with the link between L2's halves */
+    /* These need opcodes. Bytes in the sectors that local memory's accesses touch: */
+    QUANTITY_LOCAL_SECTOR_READS,
+    QUANTITY_LOCAL_SECTOR_WRITES,
+    QUANTITY_HALVES_ON_TENSOR, /* warp instructions */
     /* Bytes that the halves of a split L2 hand each other. */
     QUANTITY_CROSSING_READS,
     QUANTITY_CROSSING_WRITES,
@@ -92,6 +95,7 @@ typedef unsigned needs;
 #define NEEDS_ROOFS (1U << METRIC_PASS_COUNT)
 
 needs quantity_needs(int quantity);
+bool quantity_needs_opcodes(int quantity);
 
 /* Unknown is NaN, and so is a lower bound, for which these layouts have no mark. */
 struct reading {
