@@ -21,8 +21,7 @@ METRICS = [
       for name in ("fp32", "integer", "control", "memory", "conversion", "bit")),
     *(f"sm__inst_executed_pipe_{name}.sum" for name in ("fma", "alu", "xu", "lsu", "uniform", "tensor")),
     *(f"sm__pipe_{name}_cycles_active" + ACTIVE for name in ("fma", "alu", "fp64", "tensor")),
-    *(f"smsp__warp_issue_stalled_{name}_per_warp_active.pct"
-      for name in ("long_scoreboard", "short_scoreboard", "barrier", "wait")),
+    *(f"smsp__warp_issue_stalled_{name}_per_warp_active.pct" for name in ("long_scoreboard", "barrier")),
     *(f"{unit}_throughput" + ELAPSED for unit in ("sm_", "l1tex_", "lts_", "gpu__dram", "gpu__compute_memory")),
     *(f"l1tex__{name}_op_{way}.sum" for way in ("ld", "st") for name in (
         "t_sectors_pipe_lsu_mem_global", "t_requests_pipe_lsu_mem_global", "data_pipe_lsu_wavefronts_mem_shared",

@@ -5,17 +5,18 @@
 #include <math.h>
 #include <stdio.h>
 
-/* The errors are those of docs/peers.md. */
+/* Each error is the median of docs/peers.md, of the worst metric in the worse program. */
 static const char *const model_words[MODEL_KIND_COUNT] = {
     [MODEL_COUNT_OF_KIN] = "from a count of nearly the same events",
     [MODEL_CYCLES] = "from the nominal clock, or from the whole SM's cycles",
-    [MODEL_PIPES] = "from instructions and the pipes' nominal rates",
-    [MODEL_STALLS] = "from the clocks of sampled warps",
-    [MODEL_THROUGHPUT] = "as the busiest of the parts that cuprobe knows",
-    [MODEL_DRAM_READS] = "from a simulation of cold caches",
-    [MODEL_DRAM_WRITES] = "from a simulation of what L2 evicts",
-    [MODEL_L2] = "from a simulation of L1",
-    [MODEL_HIT_RATE] = "from a simulation of both caches",
+    [MODEL_PIPES] = "from instructions and the pipes' nominal rates, typically within 4 points",
+    [MODEL_STALLS] = "from the clocks of sampled warps, typically within 11 points",
+    [MODEL_THROUGHPUT] =
+        "as the busiest of the parts that cuprobe knows, typically within 14 points",
+    [MODEL_DRAM_READS] = "from a simulation of cold caches, typically within 1%",
+    [MODEL_DRAM_WRITES] = "from a simulation of what L2 evicts, typically within 12%",
+    [MODEL_L2] = "from a simulation of L1, typically within 16%",
+    [MODEL_HIT_RATE] = "from a simulation of both caches, typically within 3 points",
 };
 
 struct finding {

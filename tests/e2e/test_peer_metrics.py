@@ -66,6 +66,24 @@ def test_each_suffix(report):
     assert values(report, "--metrics", ",".join(EXPECTED)) == EXPECTED
 
 
+def test_what_only_opcodes_tell(tmp_path):
+    sites = {"STL": {"warp_instructions": 1000, "working_warp_instructions": 1000, "working_lane_instructions": 16000},
+             "HFMA2": {"warp_instructions": 400, "fp16_flops": 4 * 32 * 100}, "ULDC": {"warp_instructions": 7},
+             "REDG": {"sector_write_bytes": 320}}
+    report = h200_report(tmp_path / "r", [LAUNCH | {
+        "warp_instructions": 1407, "uniform_warp_instructions": 10, "hfma": 32 * 400, "fp16_flops": 4 * 32 * 100,
+        "working_warp_instructions": 1000, "working_lane_instructions": 16000, "local_write_bytes": 64000,
+        "sector_write_bytes": 320}])
+    for opcode, counts in sites.items():
+        report.add_line(0, counts, file_id=None, opcode=opcode)
+    sectors = round(4000 * (1 - 0.5 ** 8))  # half of the lanes work
+    expected = {"l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum": sectors, "sm__inst_executed_pipe_uniform.sum": 3,
+                "lts__t_sectors_srcunit_tex_op_write.sum": 100 + sectors - 10,
+                "sm__inst_executed_pipe_tensor.sum": 300 + 100 / 2}
+    got = values(report, "--metrics", ",".join(expected))
+    assert {name: round(value) for name, (value, _) in got.items()} == expected
+
+
 def test_every_listed_metric_has_a_value(report):
     report.add_line(0, {name: LAUNCH[name] for name in (
         "warp_instructions", "shared_wavefronts", "shared_wavefronts_ideal")}, file_id=None, opcode="LDS")
@@ -152,4 +170,4 @@ def test_a_run_has_only_the_passes_that_its_metrics_need(machine):
         "show", f'#!/bin/sh\necho "$CUPROBE_AGENT_COLLECT"\nexec {machine.program} launch sync')
     assert [machine.cuprobe("ncu", "--quiet", "-fo", "r", "--metrics", name, script).stdout.strip() for name in (
         "sm__sass_thread_inst_executed_op_ffma_pred_on.sum", "dram__bytes.sum", "smsp__issue_active.avg" + ACTIVE)] == [
-            "work", "work,cache", "work,occupancy,instructions"]
+            "work", "work,cache", "work,instructions,occupancy"]

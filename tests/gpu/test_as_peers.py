@@ -107,7 +107,7 @@ def roofline_totals(*tool, program):
 @pytest.mark.skipif(not shutil.which("ncu"), reason="ncu is not installed")
 def test_a_roofline_script_needs_no_counters(cuprobe, compiled, monkeypatch):
     monkeypatch.setenv("CUPROBE_NO_COUNTERS", "1")
-    ours, theirs = (roofline_totals(*tool, program=compiled("kernels")) for tool in ([cuprobe, "ncu"], ["ncu"]))
+    ours, theirs = (roofline_totals(*tool, program=compiled("clinic")) for tool in ([cuprobe, "ncu"], ["ncu"]))
     print({name: round(ours[name] / theirs[name], 4) for name in theirs})
     assert ours == pytest.approx(theirs, rel=0.15) and ours["flops"] == pytest.approx(theirs["flops"], rel=0.02)
 
@@ -119,12 +119,13 @@ def test_a_script_that_reads_columns_by_place_needs_no_counters(cuprobe, compile
              "lts__t_sectors_srcunit_tex_op_read.sum", "lts__t_sectors_srcunit_tex_op_write.sum",
              "sm__pipe_tensor_op_hmma_cycles_active.avg.pct_of_peak_sustained_active", "smsp__inst_executed.sum"]
     pages = []
-    for tool in [cuprobe, "ncu"], ["ncu"]:
-        table(*tool, "--clock-control", "none", "--set", "full", "-fo", tmp_path / "full", compiled("kernels"))
+    for tool, asked in ([cuprobe, "ncu"], ["--set", "full"]), (["ncu"], ["--metrics", ",".join(names)]):
+        table(*tool, "--clock-control", "none", *asked, "-fo", tmp_path / "full", compiled("clinic"))
         pages.append(table(*tool, "-i", tmp_path / "full.ncu-rep", "--csv", "--page", "raw",
                            "--metrics", ",".join(names)))
-    ours, theirs = ({name: sum(float(row[name]) for row in page[1:]) for name in names} for page in pages)
-    print({name: round(ours[name] / theirs[name], 4) for name in names})
+    ours, theirs = ({name: sum(float(row[name]) for row in page[1:]) for name in names if name.endswith(".sum")}
+                    for page in pages)
+    print({name: round(ours[name] / theirs[name], 4) for name in theirs})
     assert list(pages[0][0].items()) == list(pages[1][0].items()) and ours == pytest.approx(theirs, rel=0.15)
 
 

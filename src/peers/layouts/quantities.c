@@ -138,19 +138,17 @@ static void read_device(const struct report_device *device, double *of) {
     of[QUANTITY_LSU_RATE] = is_for_data_centres(device) ? 1 : 0.5;
 }
 
-/* The copy that measures cycles may run longer than the launch did, whose time is what counts. */
 static void read_cycles(struct reading *reading) {
     double *of = reading->of;
     reading->assumes_clock = isnan(of[METRIC_SM_CLOCK]);
     double ghz = reading->assumes_clock ? of[QUANTITY_SM_CLOCK] / KHZ_IN_GHZ : of[METRIC_SM_CLOCK];
     of[QUANTITY_CYCLES] = round(of[QUANTITY_TIME] * ghz);
-    double shortening = fmin(1, of[QUANTITY_CYCLES] / of[METRIC_ELAPSED_CYCLES]);
-    of[QUANTITY_ALL_ACTIVE_CYCLES] = shortening * of[METRIC_ACTIVE_CYCLES];
+    of[QUANTITY_ALL_ACTIVE_CYCLES] = of[METRIC_ACTIVE_CYCLES];
     of[QUANTITY_ACTIVE_CYCLES] = of[QUANTITY_ALL_ACTIVE_CYCLES] / of[QUANTITY_SM_COUNT];
     of[QUANTITY_DRAM_ACTIVE_CYCLES] = of[METRIC_DRAM_BYTES] / of[QUANTITY_DRAM_WIDTH];
     of[QUANTITY_FP32_CAPACITY] = of[QUANTITY_FP32_PEAK] * of[QUANTITY_CYCLES];
     of[QUANTITY_FP64_CAPACITY] = of[QUANTITY_FP64_PEAK] * of[QUANTITY_CYCLES];
-    of[QUANTITY_RESIDENT] = shortening * of[METRIC_RESIDENT_CYCLES];
+    of[QUANTITY_RESIDENT] = of[METRIC_RESIDENT_CYCLES];
     of[QUANTITY_MEMORY_STALLS] = of[QUANTITY_RESIDENT] * of[METRIC_WAIT_MEMORY];
     of[QUANTITY_BARRIER_STALLS] = of[QUANTITY_RESIDENT] * of[METRIC_WAIT_BARRIER];
 }
