@@ -76,6 +76,52 @@ print(torch.profiler(), switches._disable_profiler(), torch.profiler())
     assert len(warnings) == 1 and warnings[0].startswith("--pytorch may have missed operators: it gave way")
 
 
+# What the hook needs for shapes and for modules' names.
+MORE_OF_TORCH = """
+from types import SimpleNamespace as space
+_C._profiler.ProfilerConfig = lambda state, shapes, *rest: "shapes" if shapes else "plain"
+_C._nvtx, compiler, hooks = space(markA=lambda text: marks.append(text)), space(is_compiling=lambda: False), []
+marks = []
+autograd._engine_run_backward = lambda: profiler()
+class FakeTensorMode:
+    def __init__(self): pass
+class Module:
+    def __init__(self, **children):
+        self._modules = children
+        [hook(self, *child) for child in children.items() for hook in hooks]
+    def train(self, mode=True): return self
+class TransformerEncoder(Module): pass
+_subclasses = space(fake_tensor=space(FakeTensorMode=FakeTensorMode))
+nested = space(__all__=["nested_tensor"], nested_tensor=lambda: None)
+nn = space(TransformerEncoder=TransformerEncoder,
+           modules=space(module=space(register_module_module_registration_hook=hooks.append)))
+"""
+WITH_MORE = f"open('torch/__init__.py', 'a').write({MORE_OF_TORCH!r})\nimport torch\n"
+
+
+@pytest.mark.parametrize("sign, after", [
+    ("torch.TransformerEncoder().train()", "shapes"), ("torch.TransformerEncoder().train(False)", "plain"),
+    ("torch.FakeTensorMode()", "plain"), ("torch.nested.nested_tensor()", "plain")])
+def test_shapes_are_asked_for_only_while_that_is_harmless(python, sign, after):
+    assert python(WITH_MORE + f"""
+print(torch.profiler(), torch.autograd._engine_run_backward(), torch.profiler())
+{sign}
+print(torch.profiler(), hasattr(torch.autograd._engine_run_backward, "__wrapped__"))
+""") == (["shapes", "plain", "shapes", after, str(after == "shapes")], [])
+
+
+def test_a_module_keeps_its_first_name_until_it_is_gone(python):
+    output, _ = python(WITH_MORE + """
+import copy
+block = torch.Module(up=torch.Module())
+model = torch.Module(first=block, copied=copy.deepcopy(block))
+torch.Module(again=block)
+del model
+print(*[(mark.split() + ["gone"])[4] for mark in torch.marks])
+""")
+    assert output == ["up", "first", "copied", "up", "gone", "gone"]
+
+
 @pytest.mark.parametrize("has_own", [False, True])
 def test_the_users_path_and_sitecustomize_are_kept(machine, python, has_own):
     script = "import sys\nprint(*sys.path, getattr(sys.modules.get('sitecustomize'), '__file__', None))\nimport torch"
