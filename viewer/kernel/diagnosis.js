@@ -2,7 +2,7 @@
 import { data } from "viewer/data.js";
 import { html } from "viewer/parts/dom.js";
 import { estimated } from "viewer/parts/totals.js";
-import { count, percent, prose, ratio, time } from "viewer/parts/units.js";
+import { percent, prose, ratio, time } from "viewer/parts/units.js";
 import { familyOf, glyph, markOf } from "viewer/parts/verdicts.js";
 import { bar, card, meters, remark } from "viewer/parts/widgets.js";
 
@@ -26,14 +26,13 @@ export function limiterCard(kernel) {
     const { typical } = kernel;
     if (!kernel.limiter && !kernel.missing_passes) return null;
     const title = kernel.limiter ? `Limiter: ${kernel.limiter_title}` : "The limiter is unknown";
-    const which = `${count(typical.launches)} of the ${count(kernel.launches)}`;
     return html(
         "section",
         "card finding",
         html("h2", "key", kernel.limiter && glyph(markOf(kernel)), title),
         kernel.limiter_evidence && html("p", "", prose(kernel.limiter_evidence)),
         kernel.variant_count > 1 &&
-            remark(`Its launches differ. This is for one of ${time(typical.time_ns)}, like ${which}.`),
+            remark(`Its launches differ. This and the pictures below are of one that takes ${time(typical.time_ns)}.`),
         kernel.missing_passes && remark(`Passes that gave nothing: ${kernel.missing_passes}.`),
     );
 }

@@ -92,7 +92,7 @@ function shownNumbers(lines, length) {
 function sectionOf(file, lines) {
     if (file === null) {
         return {
-            title: ["Its hottest instructions", html("small", "", " Build with -lineinfo to see lines.")],
+            title: ["Its hottest instructions", html("small", "", " It was built without -lineinfo.")],
             rows: [...lines]
                 .sort((a, b) => (a.offset ?? 0) - (b.offset ?? 0))
                 .map((line) => ({ line, place: offsetText(line.offset ?? 0), code: line.opcode })),

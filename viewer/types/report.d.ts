@@ -79,7 +79,6 @@ interface Typical
         Figures<
             "time_ns" | `${"l1" | "l2"}_hit_rate` | `${"requested" | "unique" | "local"}_bytes` | "passes_per_ideal"
         > {
-    launches: number;
     varying_launches: number;
     /** The busiest. */
     unit: Unit | null;

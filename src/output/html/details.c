@@ -78,7 +78,6 @@ static void write_typical(FILE *json, const struct kernel_row *row) {
     struct work work = variant_launch_work(row->typical);
     enum gpu_unit unit = row->bottleneck.loads.busiest;
     struct record record = {0};
-    record_whole(&record, "launches", row->typical->batch.launches);
     record_whole(&record, "varying_launches", row->typical->batch.varying);
     record_real(&record, "time_ns", variant_launch_ns(row->typical));
     record_text(&record, "unit", unit == UNIT_COUNT ? NULL : limiter_names[limiter_of_unit(unit)]);
