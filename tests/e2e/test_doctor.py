@@ -134,7 +134,7 @@ def test_a_shim_is_asked_for_its_packages(image):
     ({"FAKE_CUPTI_FAULT": "version-12.8 counters-hang", "CUPROBE_PROBE_SECONDS": 2}, "yyyn", "counters", "not finish"),
     ({"FAKE_CUPTI_FAULT": "version-12.8 counters-not-on-vgpu"}, "yyyn", "counters", "virtual GPU"),
     ({"FAKE_CUDA_SM": 37}, "yyny", "count", "times only"),
-    ({"FAKE_CUDA_SM": 50, "FAKE_CUDA_VERSION": 11000}, "y?n?", "trace", "only for CUDA 11.0"),
+    ({"FAKE_CUDA_SM": 50, "FAKE_CUDA_VERSION": 11000}, "y???", "trace", "only for CUDA 11.0"),
 ])
 def test_a_probe_that_fails_leaves_the_others_true(image, faults, answers, ability, reason):
     diagnosis = image.plain().live(**{"FAKE_CUDA_SM": 90, **faults}).doctor()

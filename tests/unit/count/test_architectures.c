@@ -36,7 +36,7 @@ static void every_architecture_has_every_form(void **state) {
                 fail_msg("sm_%u lacks form %zu of struct sass_forms", arch->sm, form);
         assert_int_equal(arch->checked_on_hardware, arch->sm == 90);
     }
-    assert_null(sass_arch_find(70));
+    assert_null(sass_arch_find(61));
 }
 
 static void no_opcode_row_hides_another(void **state) {
