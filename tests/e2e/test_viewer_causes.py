@@ -136,8 +136,7 @@ def test_a_cause_that_happens_once_does_not_hide_one_that_recurs(page, program):
     program.sample(40_000, 900_000, 3, "/triton/compiler/compiler.py")
     program.kernel(900_000, 900_000, 900_100, 3, name="new")
     page.open(program.path)
-    assert answers(page)[1].endswith("ms, before new work; of what recurs, Data loader at app.py:10 is longest, "
-                                     "with 17.0 ms.")
+    assert answers(page)[1].endswith("new work; Data loader at app.py:10 recurs most, for 17.0 ms of its 21.0 ms.")
 
 
 def test_the_gaps_are_listed_by_length_without_cuprobe_s_pauses(page, program):

@@ -143,7 +143,7 @@ export function shareCell(verdict) {
     const caution = CAUTIONS[verdict.caution ?? ""];
     return html(
         "span",
-        { class: "with-bar", title: caution?.meaning },
+        { class: "with-bar", title: caution?.meaning ?? (verdict.roof && `Of the ${roofName(verdict.roof)} roof`) },
         shareText(verdict) + (caution?.mark ?? ""),
         bar([verdict.share, markOf(verdict)]),
     );

@@ -52,9 +52,9 @@ function whyIdle() {
     if (!isOnce) return [...longest, "."];
     return [
         ...longest,
-        ", before new work; of what recurs, ",
+        ", mostly before new work; ",
         named(recurring),
-        ` is longest, with ${time(recurring.repeated_ns)}.`,
+        ` recurs most, for ${time(recurring.repeated_ns)} of its ${time(recurring.idle_ns)}.`,
     ];
 }
 

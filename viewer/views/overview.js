@@ -18,7 +18,7 @@ import { idleCard, isMostlyPaused } from "viewer/views/idle.js";
 import { LIMITER, KERNEL, LAUNCHES, MEDIAN, SAVING, TIME, figureColumn } from "viewer/views/columns.js";
 
 const TOP_KERNELS = 10;
-const TOP_ADVICE = 3;
+const TOP_ADVICE = 5;
 const TOP_EVENTS = 6;
 const TOP_NOTE_DETAILS = 5;
 

@@ -21,12 +21,12 @@ struct tree {
     VEC(struct node) nodes; /* each after its parent */
     struct map by_name, by_stack, kernel_rows;
     VEC(const struct report_stack *) path;
-    bool ignores_lines; /* which an edit moves */
+    bool ignores_places; /* an edit moves lines, and a second build may have another name */
 };
 
 static struct site_words label_of(const struct tree *tree, struct report_frame frame) {
-    if (tree->ignores_lines)
-        frame.line = UNKNOWN;
+    if (tree->ignores_places && frame.function)
+        frame.path = frame.binary = NULL;
     return frame_label(&frame);
 }
 
@@ -102,7 +102,7 @@ static void write_node(FILE *json, const struct tree *tree, const struct node *n
     record_whole(&record, "time_ns", node->time_ns[0]);
     if (node->time_ns[1])
         record_whole(&record, "before_ns", node->time_ns[1]);
-    if (*source.text && !tree->ignores_lines)
+    if (*source.text && !tree->ignores_places)
         record_text(&record, "source", source.text);
     json_write_item(json, &record, node->position);
 }
@@ -127,7 +127,7 @@ static void write_tree(FILE *json, struct tree *tree) {
 
 bool html_write_flame(FILE *json, const struct profile *profile, const struct profile *before,
                       struct error *error) {
-    struct tree tree = {.ignores_lines = before};
+    struct tree tree = {.ignores_places = before};
     bool done = VEC_PUSH(&tree.nodes, (struct node){.kernel = UNKNOWN}) &&
                 (before || note_kernel_rows(&tree, profile)) && add_uses(&tree, profile, 0) &&
                 (!before || add_uses(&tree, before, 1));

@@ -6,7 +6,7 @@
 
 /*
  * Writes the JSON member "flame": GPU time as a tree of call stacks. With `before`, which may be
- * NULL, the stacks of both profiles are joined by their frames' functions and files.
+ * NULL, the stacks of both profiles are joined by their frames' functions.
  */
 bool html_write_flame(FILE *json, const struct profile *profile, const struct profile *before,
                       struct error *error);
