@@ -35,6 +35,16 @@ def test_every_view_of_gpt2(page):
     assert page.evaluate("performance.getEntriesByType('resource').length") == 0
 
 
+@pytest.mark.parametrize("width", [390, 1400])
+def test_the_example_has_every_view(page, width):
+    page.resize(width)
+    page.open(ROOT / "examples/gpt2.cuprobe")
+    seen = page.tour(4)
+    assert {"roofline", "timeline", "ranges", "operators", "stacks", "memory"} < set(seen)
+    assert all(words in seen["overview"] for words in ("The limiter is", "Why the GPU was idle", "Power and clock"))
+    assert all(words in seen["kernel/0"] for words in ("Limiter:", "What warps wait for", "Memory hierarchy"))
+
+
 def background(page):
     return [int(part) for part in re.findall(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor"))]
 

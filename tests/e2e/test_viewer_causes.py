@@ -124,7 +124,7 @@ def test_the_first_screen_leads_to_the_longest_gap_and_its_line(page, program):
     where, why, change = answers(page)
     assert where.startswith("The GPU worked for 16.0 ms and stood idle for 21.4 ms; product took most")
     assert why == "Data loader at app.py:10 left the GPU idle longest, for 21.0 ms."
-    assert change.startswith("Waiting for the data loader (app.py:10) has about 17.0 ms at stake.")
+    assert change.startswith("Waiting for the data loader (app.py:10): about 17.0 ms at stake.")
     follow(page, ".answers dd:nth-of-type(2) a")
     assert page.text(".event").startswith("Data loader at app.py:10 Time 4.40 ms")
     page.back()

@@ -5,6 +5,7 @@ import pytest
 from made_report import ROOT, Report
 
 GPT2 = ROOT / "tests/e2e/reports/gpt2-h200.cuprobe"
+EXAMPLE = ROOT / "examples/gpt2.cuprobe"
 TAB, ENTER, ESCAPE, RIGHT = "\ue004", "\ue007", "\ue00c", "\ue014"
 MARKS = ".plot .mark:not(.focus)"
 
@@ -147,9 +148,9 @@ FOCUS = """(() => {
 
 
 @pytest.mark.parametrize("address", ["overview", "roofline?find=nvjet", "timeline/event/9", "kernels?find=nvjet",
-                                     "kernel/0", "ranges?open=0", "advice"])
+                                     "kernel/0", "ranges?open=0", "advice", "stacks", "memory"])
 def test_tab_visits_every_control_in_order_and_shows_where_it_is(page, address):
-    page.open(GPT2, address)
+    page.open(EXAMPLE if address in ("stacks", "memory") else GPT2, address)
     _, controls, _ = page.evaluate(FOCUS)
     visited = []
     while len(visited) < 2 * controls and controls - 1 not in visited:

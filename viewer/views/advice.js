@@ -22,6 +22,14 @@ function codeLink({ kernel, file, line, offset }) {
     return place && html("a", { href: position < 0 ? null : `#kernel/${kernel}/line/${position}` }, place);
 }
 
+/** @param {Advice} advice */
+function stretchLink({ rule, device }) {
+    const stretches = rule === "launch_bound" ? data.report.launch_bound : [];
+    const [worst] = stretches.filter((each) => each.device === device).sort((a, b) => b.idle_ns - a.idle_ns);
+    const address = worst && `#timeline/span/${worst.start_ns}/${worst.start_ns + worst.time_ns}`;
+    return worst && html("a", { href: address }, "the worst stretch");
+}
+
 /**
  * What it is about, as links to the evidence.
  * @param {Advice} advice
@@ -33,6 +41,7 @@ export function adviceSubject(advice, withKernel = true) {
     const links = [
         advice.kernel !== null && withKernel && kernelCell(kernels[advice.kernel]),
         inCode,
+        stretchLink(advice),
         site && html("a", { href: data.flame.length ? `#stacks?${new URLSearchParams({ find: site })}` : null }, site),
     ].filter(Boolean);
     if (links.length || !withKernel)
@@ -41,15 +50,7 @@ export function adviceSubject(advice, withKernel = true) {
             "",
             links.flatMap((link, i) => [i > 0 && " · ", link]),
         );
-    const stretches = advice.rule === "launch_bound" ? data.report.launch_bound : [];
-    const worst = stretches.filter(({ device }) => device === advice.device).sort((a, b) => b.idle_ns - a.idle_ns)[0];
-    return worst
-        ? html(
-              "a",
-              { href: `#timeline/span/${worst.start_ns}/${worst.start_ns + worst.time_ns}` },
-              "The worst stretch in the timeline",
-          )
-        : html("span", "", deviceName(advice.device));
+    return html("span", "", deviceName(advice.device));
 }
 
 /** @param {Advice} advice */

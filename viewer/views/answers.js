@@ -97,7 +97,7 @@ function change() {
         link("#advice", first.title),
         " (",
         adviceSubject(first),
-        `) has about ${time(first.stake_ns)} at stake. ${first.remedy.split(/(?<=\w\.) (?=[A-Z])/)[0]}`,
+        `): about ${time(first.stake_ns)} at stake. ${first.remedy.split(/(?<=\w\.) (?=[A-Z])/)[0]}`,
     ];
 }
 
