@@ -21,10 +21,10 @@ def test_bytes_and_flops_are_those_of_machine_code(compiled, profile):
         assert float(ptx["flops"]) == pytest.approx(float(sass["flops"]), rel=0.15 if ptx["name"] in DIVIDE else 0.05)
 
 
-@pytest.mark.parametrize("flag, options", [("-lineinfo", FROM_PTX), ("-G", FROM_PTX), ("-lineinfo", ("--no-roofs",))])
-def test_variables_calls_and_output_are_left_as_they_were(compiled, profile, plain_output, flag, options):
+@pytest.mark.parametrize("flag", ["-lineinfo", "-G"])
+def test_variables_calls_and_output_are_left_as_they_were(compiled, profile, plain_output, flag):
     program = compiled(FORMS, "-arch=sm_90", "-DRUN", flag)
-    result = profile(program, options=options)
+    result = profile(program, options=FROM_PTX)
     assert result.output == plain_output(program)
     assert next(each for each in result.launches if each["name"] == "prints")["counts_source"] == "counted"
     last = {launch["name"]: launch for launch in result.launches}
@@ -41,3 +41,10 @@ def test_separately_compiled_functions_are_counted_by_default(compiled, profile,
     pointers = profile(program, options=("--no-roofs",))
     assert pointers.output == plain_output(program)
     assert [launch["flops"] for launch in pointers.launches] == ["0", "768", "768", "768"]
+
+
+@pytest.mark.parametrize("flag", ["-lineinfo", "-G", "-rdc=true"])
+def test_a_lone_launch_that_prints_is_counted_and_prints_once(compiled, profile, flag):
+    result = profile(compiled("greeting", "-arch=sm_90", flag), options=("--no-roofs",))
+    assert result.output == "hello 0\nno error\n"
+    assert [(launch["flops"], launch["counts_source"]) for launch in result.launches] == [("64", "counted")]
