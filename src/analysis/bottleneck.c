@@ -131,7 +131,8 @@ static enum limiter blame_unit(struct launches *launches) {
     return limiter;
 }
 
-static double load_of_unit(const struct launches *launches) {
+/* The blamed unit may stand in for a busier one. */
+static double highest_load(const struct launches *launches) {
     if (launches->unit == UNIT_COUNT)
         return NAN;
     double busy = launches->loads.busy[launches->loads.busiest];
@@ -142,7 +143,7 @@ static double load_of_unit(const struct launches *launches) {
 
 static bool is_near_limit(const struct launches *launches) {
     enum gpu_unit unit = launches->unit;
-    double load = load_of_unit(launches);
+    double load = highest_load(launches);
     if (unit == UNIT_DRAM || unit == UNIT_L2)
         return load >=
                (wasted(launches, WASTE_UNCOALESCED) >= 0.5 ? SCATTER_NEAR_LIMIT : NEAR_LIMIT);
@@ -158,7 +159,7 @@ static bool is_held_by_atomics(const struct launches *launches) {
     double requests = value(launches, METRIC_ATOMIC_REQUESTS);
     if (!(requests > 0))
         return false;
-    if (launches->loads.atomic_turns >= fmax(load_of_unit(launches), QUEUED_FOR))
+    if (launches->loads.atomic_turns >= fmax(highest_load(launches), QUEUED_FOR))
         return true;
     double stores = value(launches, METRIC_GLOBAL_STORES);
     bool are_many =
@@ -168,7 +169,7 @@ static bool is_held_by_atomics(const struct launches *launches) {
     /* Other stores hide how few lines the atomics have. */
     double serial = launches->loads.serial_atomics;
     bool collide = value(launches, METRIC_ATOMIC_TURNS) >= 2 * requests;
-    bool would_fit_one_line = serial < 1.5 && !(load_of_unit(launches) >= QUEUED_FOR);
+    bool would_fit_one_line = serial < 1.5 && !(highest_load(launches) >= QUEUED_FOR);
     return serial >= 0.5 && (are_many || collide || would_fit_one_line) &&
            !(launches->wait[WAIT_DEPENDENCY] >= MOST_OF_THE_WAIT);
 }
@@ -207,7 +208,7 @@ static enum limiter blame_latencies(const struct launches *launches) {
 
 static enum limiter blame_waits(struct launches *launches) {
     const double *wait = launches->wait;
-    double load = load_of_unit(launches), chain = wait[WAIT_DEPENDENCY] + wait[WAIT_SHARED];
+    double load = highest_load(launches), chain = wait[WAIT_DEPENDENCY] + wait[WAIT_SHARED];
     if (isnan(chain))
         return load >= HALF_BUSY ? blame_unit(launches) : blame_latencies(launches);
     double longest = fmax(chain, fmax(wait[WAIT_MEMORY], wait[WAIT_BARRIER]));
