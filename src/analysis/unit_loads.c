@@ -63,6 +63,11 @@ static double global_requests(const struct work *work) {
            rate(work, METRIC_ATOMIC_REQUESTS);
 }
 
+/* Those whose guard fails in every lane. */
+static double idle_instructions(const struct work *work) {
+    return fmax(rate(work, METRIC_WARP_INSTRUCTIONS) - rate(work, METRIC_WORKING_WARPS), 0);
+}
+
 static void load_memory(struct loads *loads, const struct work *work,
                         const struct report_device *device) {
     double sm_hz = loads->sm_hz;
@@ -70,9 +75,9 @@ static void load_memory(struct loads *loads, const struct work *work,
     loads->busy[UNIT_DRAM] = of_roof(device, ROOF_DRAM, dram_reads(work) + dram_writes(work));
     loads->busy[UNIT_L2] = of_roof(device, ROOF_L2, l2_bytes);
     loads->busy[UNIT_SHARED] = rate(work, METRIC_SHARED_WAVEFRONTS) / sm_hz;
-    /* Shuffles take a pass too, but an access whose guard fails in every lane takes none. */
-    double idle = fmax(rate(work, METRIC_WARP_INSTRUCTIONS) - rate(work, METRIC_WORKING_WARPS), 0);
-    loads->busy[UNIT_L1] = fmax(l1_passes(work), rate(work, METRIC_LSU_PIPE) - idle) / sm_hz;
+    /* Shuffles take a pass too, but an idle access takes none. */
+    loads->busy[UNIT_L1] =
+        fmax(l1_passes(work), rate(work, METRIC_LSU_PIPE) - idle_instructions(work)) / sm_hz;
     if (isnan(l1_passes(work) / sm_hz))
         loads->busy[UNIT_L1] =
             fmax(loads->busy[UNIT_L1], of_roof(device, ROOF_L1, rate(work, METRIC_L1_BYTES)));
@@ -103,6 +108,13 @@ static void load_pipes(struct loads *loads, const struct work *work,
         if (isnan(*busy) && pipes[i].roof != ROOF_COUNT)
             *busy = of_roof(device, pipes[i].roof, rate(work, verdict_figure(pipes[i].roof)));
     }
+    /* Integer multiplications go through the fp32 pipe, at 16 lanes a cycle on every GPU. */
+    double floats = rate(work, METRIC_FADD) + rate(work, METRIC_FMUL) + rate(work, METRIC_FFMA);
+    double multiplications = rate(work, METRIC_FMA_PIPE) - idle_instructions(work) -
+                             floats / work_value(work, METRIC_WORKING_LANE_MEAN);
+    if (multiplications > 0)
+        loads->busy[UNIT_INT] =
+            fmax(loads->busy[UNIT_INT], 2 * multiplications / (SCHEDULERS * sm_hz));
     /* Many cards cannot keep up their tensor cores' nominal rate. */
     double of_roofs = 0;
     for (enum roof_kind roof = ROOF_TENSOR_FP16_ACC16; roof < ROOF_COUNT; roof++) {

@@ -86,6 +86,10 @@ static struct units blocks_in_words(const struct subject *subject) {
 
 static struct sentences unit_load(const struct subject *subject) {
     enum gpu_unit unit = subject->bottleneck.unit;
+    if (unit == UNIT_L1 && subject->bottleneck.limiter == LIMITER_SHARED)
+        return sentences_format(
+            "Shuffles, which pass through shared memory, load it to %s of the limit.",
+            PERCENT(busy(subject, unit)));
     if (unit == UNIT_L2 && busy(subject, UNIT_DRAM) > 1)
         return sentences_format("The data comes at %s of DRAM's rate, so L2 still holds it.",
                                 PERCENT(busy(subject, UNIT_DRAM)));

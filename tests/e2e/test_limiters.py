@@ -4,7 +4,7 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from made_clinic import clinic, launches_of
+from made_clinic import clinic, h200_report, launches_of
 from made_launch import CYCLES, MB, US, busy, conflicts, launch, make, traffic, waits
 from made_report import CUPROBE, PASS_OF, run
 
@@ -18,9 +18,10 @@ def advice_of(report):
     return [(advice["rule"], round(advice["stake_ns"] / US)) for advice in report.json()["advice"]]
 
 
-def test_the_clinics_limiters(tmp_path):
-    found = [row["limiter"] for row in clinic(tmp_path / "r").csv("--by", "launch")]
-    assert [(row["mangled_name"], limiter) for row, limiter in zip(launches_of("clinic"), found, strict=True)
+@pytest.mark.parametrize("workload", ["clinic", "ward"])
+def test_the_limiters_of_real_launches(tmp_path, workload):
+    found = [row["limiter"] for row in h200_report(tmp_path / "r", launches_of(workload)).csv("--by", "launch")]
+    assert [(row["mangled_name"], limiter) for row, limiter in zip(launches_of(workload), found, strict=True)
             if limiter not in row["limiters"].split("|")] == []
 
 
