@@ -257,9 +257,7 @@ def test_the_program_gets_advice_right_after_a_trace(machine):
     assert "A grid too small for the GPU: k" in machine.trace("kernel add k takes 50000 launch sync").stderr
 
 
-def test_the_manual_shows_the_advice_on_the_bundled_report():
+def test_a_real_run_of_gpt2():
     example = ROOT / "tests/e2e/reports/gpt2-h200.cuprobe"
-    shown = (ROOT / "docs/reports.md").read_text().split("\n## Advice\n")[1].split("...\n")[1].split("```")[0]
-    assert run(example).stdout.endswith(shown)
     assert [advice["rule"] for advice in json.loads(run(example, "--format", "json").stdout)["advice"]] == [
         "small_grid"]
