@@ -10,6 +10,8 @@ static const double LEAST_GAIN = 0.15;
 /* Of all kernels' time, for a rule about a kernel; of a GPU's busy time, for one about a GPU. */
 static const double LEAST_KERNEL_STAKE = 0.005, LEAST_GPU_STAKE = 0.05;
 static const double LEAST_STAKE_NS = 5000;
+/* Of the host's time between launches, while PyTorch's observer gives shapes. */
+static const double OBSERVERS_SHARE = 0.5;
 /* For a run with no pinned copy to compare with: pinning's usual lead, and PCIe 4's rate. */
 static const double PINNED_SPEEDUP = 2, PINNED_BYTES_PER_NS = 25;
 
@@ -111,8 +113,9 @@ static bool advise_on_gpu(const struct report_device *device, const struct gpu_a
                           const struct profile *profile, struct advice_list *list) {
     struct advice starved = {ADVICE_LAUNCH_BOUND, .device = device, .gpu = gpu};
     struct advice pageable = {ADVICE_PAGEABLE, pageable_stake_ns(gpu), device, .gpu = gpu};
+    double observers_share = profile->sites.has_shapes ? OBSERVERS_SHARE : 0;
     VEC_EACH (stretch, &gpu->launch_bound) {
-        starved.stake_ns += stretch->idle_ns;
+        starved.stake_ns += fmax(stretch->idle_ns - observers_share * stretch->time_ns, 0);
         starved.launches += stretch->launches;
     }
     /* Launches that are late after a wait are the wait's fault, and its line gets the advice. */

@@ -95,6 +95,8 @@ static bool sum_use(struct call_sites *sites, const struct stack_use *use, struc
     add_known(use->kernel ? &row->kernel_ns : &row->transfer_ns, use->time_ns);
     add_known(&row->time_ns, use->time_ns);
     add_known(&sites->time_ns, use->time_ns);
+    sites->has_shapes |=
+        use->stack && use->stack->inner_operator && use->stack->inner_operator->detail;
     if (is_backward(use))
         add_known(&row->backward_ns, use->time_ns);
     int64_t time_ns = pair_ns(pairs, use);

@@ -29,6 +29,7 @@ struct call_sites {
     VEC(struct call_site) rows; /* after call_sites_finish, the most GPU time first */
     int64_t time_ns;            /* of all rows */
     bool has_frames;            /* some row has one */
+    bool has_shapes;            /* PyTorch's observer gave some, which slows the host */
     struct map use_positions, row_positions;
     struct map kernel_sites; /* the frame that gave each the most to do */
 };

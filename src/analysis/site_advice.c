@@ -13,6 +13,8 @@ static const double LEAST_SHARE = 0.02;
 /* Of a GPU's whole span, for what happens only once. */
 static const double LEAST_ONE_TIME_SHARE = 0.2, LEAST_ONE_TIME_NS = 1e8;
 static const double LEAST_STAKE_NS = 2e5;
+/* Of an optimiser's time while PyTorch's observer writes out the shapes of its lists of tensors. */
+static const double OPTIMIZERS_OWN_SHARE = 0.2;
 
 /* ADVICE_RULE_COUNT for a cause that has no rule of this kind. */
 static enum advice_rule rule_for(const struct idle_row *row) {
@@ -35,11 +37,14 @@ static enum advice_rule rule_for(const struct idle_row *row) {
 }
 
 /* Every program loads its libraries once, and most set up their data once. */
-static double stake_of(const struct idle_row *row, const struct gpu_activity *gpu,
-                       double steps_ns) {
+static double stake_of(const struct idle_row *row, const struct gpu_activity *gpu, double steps_ns,
+                       bool has_shapes) {
     double habit_ns = (double)row->repeated_ns + row->exposed_ns;
-    bool can_be_spared =
-        (row->cause == IDLE_HOST_WORK && !row->is_before) || row->errand == ERRAND_COMPILER;
+    if (has_shapes && row->errand == ERRAND_OPTIMIZER)
+        habit_ns *= OPTIMIZERS_OWN_SHARE;
+    bool is_own_work =
+        row->cause == IDLE_HOST_WORK && !row->is_before && row->errand != ERRAND_OPTIMIZER;
+    bool can_be_spared = is_own_work || row->errand == ERRAND_COMPILER;
     if (can_be_spared &&
         row->idle_ns >= fmax(LEAST_ONE_TIME_SHARE * gpu->span_ns, LEAST_ONE_TIME_NS))
         return row->idle_ns;
@@ -68,8 +73,12 @@ static bool advise_on_idle(const struct profile *profile, size_t position,
     VEC_EACH (row, &profile->idle.rows) {
         if (row->device != device || !row->site || rule_for(row) == ADVICE_RULE_COUNT)
             continue;
-        struct advice advice = {rule_for(row), stake_of(row, gpu, steps_ns), device,
-                                .gpu = gpu,    .call_site = row->site,       .idle = row};
+        struct advice advice = {rule_for(row),
+                                stake_of(row, gpu, steps_ns, profile->sites.has_shapes),
+                                device,
+                                .gpu = gpu,
+                                .call_site = row->site,
+                                .idle = row};
         struct advice *pageable = advice.stake_ns && advice.rule == ADVICE_BLOCKING_COPY
                                       ? find(list, ADVICE_PAGEABLE, device)
                                       : NULL;

@@ -13,11 +13,13 @@
 typedef void evidence_writer(struct advice_words *words, const struct advice *advice);
 
 static void launch_bound(struct advice_words *words, const struct advice *advice) {
-    double time_ns = 0;
-    VEC_EACH (stretch, &advice->gpu->launch_bound)
+    double time_ns = 0, idle_ns = 0;
+    VEC_EACH (stretch, &advice->gpu->launch_bound) {
         time_ns += stretch->time_ns;
+        idle_ns += stretch->idle_ns;
+    }
     SAY(words, "For %s of %s the GPU waited for the next of %s, which came every %s.",
-        units_percent(advice->stake_ns / time_ns).text, units_time(time_ns).text,
+        units_percent(idle_ns / time_ns).text, units_time(time_ns).text,
         units_plural(advice->launches, "launch", "launches").text,
         units_time(time_ns / advice->launches).text);
 }

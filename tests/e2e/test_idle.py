@@ -173,6 +173,18 @@ def test_advice_on_a_lines_kernels(program, work, expected):
     assert program.advice() == expected
 
 
+@pytest.mark.parametrize("shapes, expected", [
+    (None, [("host_work", 3, 10000), ("launch_bound", 2, 8910)]),
+    ("[[8]]", [("launch_bound", 2, 3965), ("host_work", 3, 2000)])])
+def test_what_shapes_cost_the_host_is_not_at_stake(program, shapes, expected):
+    for start in range(1000, 11000, 100):
+        program.kernel(start, start, start + 10, 2, ("aten::add", shapes))
+    for start in range(12910, 21000, 2010):
+        program.sample(start - 1500, start - 500, 3, "/torch/optim/adam.py")
+        program.kernel(start, start, start + 10, 1)
+    assert program.advice() == expected
+
+
 def test_a_librarys_attention_is_weighed_by_its_own_lines(program):
     for i, operator in enumerate(["aten::mul", "aten::bmm", "aten::softmax", "aten::bmm", "aten::gelu"], 1):
         program.kernel(2 * i, 1000 * i, 1000 * (i + 1), 2, -i, (operator, "[[2, 9, 9]]"))

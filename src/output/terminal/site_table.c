@@ -174,6 +174,8 @@ void text_idle(struct page *page, const struct profile *profile, struct view vie
                "In all, %s between each GPU's first work and its last. Repeated leaves out the "
                "time before work that ran for the first time.",
                TIME(all_ns));
+    if (profile->sites.has_shapes)
+        page_print(page, "--pytorch slows the host's operators. For exact gaps, trace without it.");
     if (idle_of_cause(idle, NULL, IDLE_UNKNOWN))
         page_print(page, "A cause is unknown where the calls are, as with --no-api.");
 }
