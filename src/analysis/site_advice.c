@@ -39,6 +39,10 @@ static enum advice_rule rule_for(const struct idle_row *row) {
 /* Every program loads its libraries once, and most set up their data once. */
 static double stake_of(const struct idle_row *row, const struct gpu_activity *gpu, double steps_ns,
                        bool has_shapes) {
+    /* Replays slow the host's calls too, but they add no waits and no batches. */
+    if (activity_is_mostly_paused(gpu) && row->cause != IDLE_SYNCHRONISATION &&
+        row->errand != ERRAND_DATA_LOADER)
+        return 0;
     double habit_ns = (double)row->repeated_ns + row->exposed_ns;
     if (has_shapes && row->errand == ERRAND_OPTIMIZER)
         habit_ns *= OPTIMIZERS_OWN_SHARE;
@@ -65,8 +69,6 @@ static bool advise_on_idle(const struct profile *profile, size_t position,
                            struct advice_list *list) {
     const struct report_device *device = &profile->report->devices.items[position];
     const struct gpu_activity *gpu = &profile->activity.gpus[position];
-    if (activity_is_mostly_paused(gpu))
-        return true;
     double steps_ns = gpu->busy_ns;
     VEC_EACH (row, &profile->idle.rows)
         steps_ns += row->device == device && row->cause != IDLE_CUPROBE ? row->repeated_ns : 0;

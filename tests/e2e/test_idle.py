@@ -185,6 +185,14 @@ def test_what_shapes_cost_the_host_is_not_at_stake(program, shapes, expected):
     assert program.advice() == expected
 
 
+def test_a_wait_after_each_launch_gets_advice_even_among_long_pauses(program):
+    program.add("pauses", process_id=1, start_ns=1000 * US, time_ns=99000 * US)
+    for start in range(100000, 101500, 15):
+        program.kernel(start - 5, start, start + 1, 2)
+        program.call("cudaDeviceSynchronize", start - 3, start + 8, 3)
+    assert program.advice() == [("synchronisation", 3, 1386)]
+
+
 def test_a_librarys_attention_is_weighed_by_its_own_lines(program):
     for i, operator in enumerate(["aten::mul", "aten::bmm", "aten::softmax", "aten::bmm", "aten::gelu"], 1):
         program.kernel(2 * i, 1000 * i, 1000 * (i + 1), 2, -i, (operator, "[[2, 9, 9]]"))
