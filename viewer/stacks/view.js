@@ -50,7 +50,8 @@ function look() {
 
 /** @param {Site} site */
 function siteCell(site) {
-    const parts = [site.module, site.operator && `${site.operator} ${site.shapes ?? ""}`, site.main_kernel];
+    const shapes = site.shapes?.replace(/^(.{80}).+/s, "$1…") ?? "";
+    const parts = [site.module, site.operator && `${site.operator} ${shapes}`, site.main_kernel];
     return [placeCell(site), html("small", "beneath", parts.filter(Boolean).join(" · "))];
 }
 

@@ -39,7 +39,7 @@ export function kernelColour(kernel) {
  */
 export function colourOf(kind) {
     if (kind.type === "launch") return kernelColour(kernels[kind.kernel]);
-    if (kind.type === "idle" && data.report.idle[kind.row].cause === "cuprobe") return "pause";
+    if (kind.type === "idle" && data.report.idle[kind.row].cause === "cuprobe") return "clear";
     return kind.type === "call" && kind.name?.includes("Synchronize") ? "wait" : kind.type;
 }
 

@@ -161,7 +161,7 @@ function paintTitle(canvas, band) {
 function paintGround(canvas, { lane, gauge, top, height }) {
     const y = topOf(canvas, top);
     const box = { left: canvas.gutter, top: y, right: canvas.width, bottom: y + height };
-    if (lane?.type === "stream") paintPauses(canvas, clockOf(lane), canvas.scene.window, box);
+    if (lane?.type === "stream" || lane?.type === "idle") paintPauses(canvas, clockOf(lane), canvas.scene.window, box);
     if (gauge) paintSeries(canvas, gauge, canvas.scene.window, { ...box, top: y + 4 }, gauge.most);
 }
 
