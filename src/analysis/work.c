@@ -5,6 +5,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+#define START_AND_END_NS 1500 /* of a launch's time, no SM has work for so long */
+
 bool launch_is_varying(const struct report_launch *launch) {
     return launch->counts && is_word(launch->counts_source, "varying");
 }
@@ -56,10 +58,11 @@ static struct counts fitted_to_time(const struct batch *batch) {
     static const enum metric_id stretched[] = {METRIC_ACTIVE_CYCLES, METRIC_SM_CYCLES,
                                                METRIC_ELAPSED_CYCLES, METRIC_ELAPSED_NS};
     struct counts counts = *batch->counts;
-    double copy_ns = (double)counts.value[METRIC_ELAPSED_NS] * batch->timed;
-    for (size_t i = 0; batch->time_ns > 0 && batch->time_ns < copy_ns && i < COUNT_OF(stretched);
-         i++)
-        counts.value[stretched[i]] *= batch->time_ns / copy_ns;
+    double copy_ns = counts.value[METRIC_ELAPSED_NS];
+    double own_ns = batch->timed ? (double)batch->time_ns / batch->timed : 0;
+    own_ns -= MIN(START_AND_END_NS, own_ns / 2);
+    for (size_t i = 0; own_ns > 0 && own_ns < copy_ns && i < COUNT_OF(stretched); i++)
+        counts.value[stretched[i]] *= own_ns / copy_ns;
     return counts;
 }
 

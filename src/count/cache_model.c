@@ -170,8 +170,9 @@ static void scale_up(const struct simulation *run, double logged_share, struct c
                                                  : 1.0 / model->watch_step;
     double l1_scale = model->l1_rate / watched_share / logged_share;
     /* The exact unique sectors correct the sample's luck. */
-    double l2_scale = run->unique && logged_share == 1 ? (double)traffic->unique / run->unique
-                                                       : model->l2_rate / logged_share;
+    double l2_scale = run->unique && traffic->unique && logged_share == 1
+                          ? (double)traffic->unique / run->unique
+                          : model->l2_rate / logged_share;
     double loads = through_l1 - MIN(run->l1_atomics * l1_scale, through_l1);
     double l1_misses = MIN(run->l1_misses * l1_scale, loads), fills = run->fills * l2_scale;
     double l2_reads = l1_misses + traffic->read_by_transfers;

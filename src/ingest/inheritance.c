@@ -2,8 +2,6 @@
 
 #include "count/likeness.h"
 
-#include <string.h>
-
 enum {
     MAX_DONORS = 256
 };
@@ -64,21 +62,6 @@ bool inheritance_has_failed(const struct inheritance *inheritance, uint32_t laun
     return bequest && bequest->refusal;
 }
 
-/* A launch for whose diagnosis there was no time takes that of one that did the same work. */
-static void lend_diagnoses(struct inheritance *inheritance) {
-    struct map lenders = {0};
-    VEC_EACH (bequest, &inheritance->bequests) {
-        const uint64_t *lender = map_find(&lenders, bequest->samples[METRIC_PASS_WORK]);
-        if (bequest->is_diagnosed)
-            map_put(&lenders, bequest->samples[METRIC_PASS_WORK],
-                    bequest - inheritance->bequests.items);
-        else if (lender)
-            memcpy(bequest->samples, inheritance->bequests.items[*lender].samples,
-                   sizeof bequest->samples);
-    }
-    map_free(&lenders);
-}
-
 static void store_set(struct bequest *bequest, struct store_writer *store) {
     store_id samples[METRIC_PASS_COUNT];
     size_t count = 0;
@@ -104,6 +87,17 @@ static void add_donor(struct kin *kin, const struct bequest *bequest, uint64_t t
         kin->donors[kin->donor_count++] = (struct donor){bequest, time_ns};
 }
 
+/* Estimates come rather from a sample with a diagnosis than from one that did the same without. */
+static void prefer_diagnosed(struct kin *kin) {
+    const struct donor *end = kin->donors + kin->donor_count;
+    for (struct donor *donor = kin->donors; donor < end; donor++)
+        for (const struct donor *other = kin->donors; other < end && !donor->bequest->is_diagnosed;
+             other++)
+            if (other->bequest->is_diagnosed &&
+                other->bequest->work_hash == donor->bequest->work_hash)
+                donor->bequest = other->bequest;
+}
+
 /* Takes the heirs from `first` on that share its family, or its class too. */
 static void gather(struct kin *kin, const struct inheritance *inheritance, const struct heir *first,
                    bool by_class) {
@@ -120,6 +114,8 @@ static void gather(struct kin *kin, const struct inheritance *inheritance, const
         if (bequest && bequest->set && heir->class)
             add_donor(kin, bequest, heir->time_ns);
     }
+    if (by_class)
+        prefer_diagnosed(kin);
     kin->heirs = first;
     kin->end = heir;
 }
@@ -194,7 +190,6 @@ static void settle_class(const struct inheritance *inheritance, const struct kin
 
 void inheritance_settle(struct inheritance *inheritance, struct store_writer *store) {
     struct kin family, class;
-    lend_diagnoses(inheritance);
     VEC_EACH (bequest, &inheritance->bequests)
         store_set(bequest, store);
     VEC_EACH (heir, &inheritance->heirs) {

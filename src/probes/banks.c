@@ -3,14 +3,19 @@
 #include "probes/access_code.h"
 #include "sass/shared_access.h"
 
+#include <sys/param.h>
+
 enum {
     WORD_BYTES = 4,
+    MATRIX_ROWS = 16, /* of a wgmma, for each warp */
+    MATRIX_DEPTH_BYTES = 32,
 };
 
 /* A shared access comes first, while a borrowed register still holds its address. */
 enum {
     PROBE_SHARED,
     PROBE_GLOBAL,
+    PROBE_MATRIX,
 };
 
 enum request_slot {
@@ -64,11 +69,25 @@ static void plan_global(struct probe_plan *plan, uint32_t site, uint8_t guard,
     plan_add_value(plan, site, slot + REQUEST_OTHER, METRIC_ATOMIC_TURNS, is_atomic(access));
 }
 
+/* The four warps of a wgmma each read their rows of A, and a quarter of B, without conflicts. */
+static void plan_matrix(struct probe_plan *plan, uint32_t site,
+                        const struct sass_instruction *instruction) {
+    unsigned width = sass_matrix_width(plan->study->program.arch, instruction->word);
+    unsigned rows = field_get(instruction->word, FIELD_MATRIX_A_IN_REGISTERS) ? 0 : MATRIX_ROWS;
+    unsigned passes = howmany((rows + width / 4) * MATRIX_DEPTH_BYTES, CACHE_LINE_BYTES);
+    uint32_t slot = plan_add_probe(plan, (struct probe){site, 0, instruction->guard, PROBE_MATRIX},
+                                   REQUEST_SLOT_COUNT);
+    plan_add_value(plan, site, slot + REQUEST_COUNT, METRIC_SHARED_WAVEFRONTS, passes);
+    plan_add_value(plan, site, slot + REQUEST_COUNT, METRIC_SHARED_IDEAL, passes);
+}
+
 bool banks_plan(struct probe_plan *plan, struct error *error) {
     const struct sass_program *program = &plan->study->program;
     for (uint32_t site = 0; site < program->count; site++) {
         const struct sass_instruction *instruction = &program->steps[site].instruction;
         struct shared_access shared = shared_side_of(instruction);
+        if (instruction->traits & ASYNC_MATRIX && program->steps[site].movable)
+            plan_matrix(plan, site, instruction);
         if (instruction->guard == NEVER || (!shared.bytes && instruction->role != ROLE_ACCESS))
             continue;
         if (!program->steps[site].movable)
@@ -213,6 +232,11 @@ static void emit_global(struct prober *prober, uint8_t guard, const struct sass_
 void banks_emit(struct prober *prober, const struct probe *probe,
                 const struct sass_instruction *instruction) {
     const struct sass_access *access = &instruction->access;
+    if (probe->kind == PROBE_MATRIX) {
+        emit_count(prober, probe->guard, probe->slot);
+        emit_increment(prober, REQUEST_COUNT);
+        return;
+    }
     if (probe->kind == PROBE_GLOBAL) {
         emit_global(prober, emit_guard_of_space(prober, probe->guard, access, SPACE_GLOBAL), access,
                     probe->slot);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #define FIELD_REGISTER_LIMIT BITS(32, 41)
-#define FIELD_MATRIX_A_IN_REGISTERS BIT(10)
 
 enum {
     RESERVED_REGISTERS = 2, /* the top two of a kernel's count belong to the hardware */

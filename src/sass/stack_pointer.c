@@ -3,9 +3,10 @@
 #include "sass/operands.h"
 #include "sass/tables.h"
 
+/* No pair starts at R0, as R1 is never its second. */
 static bool names_pointer(const struct operand_list *list) {
     for (const struct operand *each = list->items; each < list->items + list->count; each++)
-        if (each->first <= STACK_POINTER && STACK_POINTER < each->first + each->count)
+        if (each->first == STACK_POINTER)
             return true;
     return false;
 }

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#define FIELD_AWAITS_PRODUCTS BIT(47)
+
 enum tie {
     BEFORE_PRODUCT = 1,
     BEFORE_FETCH = 2,
@@ -34,8 +36,8 @@ static enum wait_kind kind_of_blocking(const struct sass_instruction *instructio
         return WAIT_BARRIER;
     case DEPBAR:
         return WAIT_MEMORY;
-    case WARPGROUP:
-        return WAIT_DEPENDENCY;
+    case WARPGROUP: /* it awaits its products, or else the group's other warps */
+        return field_get(instruction->word, FIELD_AWAITS_PRODUCTS) ? WAIT_DEPENDENCY : WAIT_BARRIER;
     case MEMBAR:
     case NANOSLEEP:
         return WAIT_OTHER;

@@ -31,7 +31,8 @@ struct field {
 
 #define FIELD_OPERATION BITS(0, 8)
 #define FIELD_FORM BITS(9, 11)
-#define FIELD_GUARD BITS(12, 15) /* a predicate, and 8 to negate it */
+#define FIELD_MATRIX_A_IN_REGISTERS BIT(10) /* of a wgmma */
+#define FIELD_GUARD BITS(12, 15)            /* a predicate, and 8 to negate it */
 #define FIELD_RD BITS(16, 23)
 #define FIELD_RA BITS(24, 31)
 #define FIELD_RB BITS(32, 39)

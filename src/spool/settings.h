@@ -93,12 +93,17 @@ enum window_state {
 /* For users and tests: how many milliseconds a copy may be expected to take under a watchdog. */
 #define SETTING_WATCHDOG_MS "CUPROBE_WATCHDOG_MS"
 
-/* The longest original whose copies may then run. */
-static inline uint64_t settings_longest_watched_ns(void) {
-    const uint64_t default_ms = 1000, worst_slowdown = 25;
+static inline uint64_t settings_watched_copy_ns(void) {
+    const uint64_t default_ms = 1000;
     const char *text = getenv(SETTING_WATCHDOG_MS);
     long ms = text ? strtol(text, NULL, 10) : 0;
-    return (ms > 0 && ms <= INT32_MAX ? (uint64_t)ms : default_ms) * 1000000 / worst_slowdown;
+    return (ms > 0 && ms <= INT32_MAX ? (uint64_t)ms : default_ms) * 1000000;
+}
+
+/* The longest original whose copies may then run. */
+static inline uint64_t settings_longest_watched_ns(void) {
+    const uint64_t worst_slowdown = 25;
+    return settings_watched_copy_ns() / worst_slowdown;
 }
 
 /* For RUN_NAMED_COUNT: the hashes of the names of the kernels that took longer in the first run. */

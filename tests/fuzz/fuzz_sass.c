@@ -1,4 +1,4 @@
-/* The first byte is the architecture and the second the registers; the code starts at byte 16. */
+/* The first bytes are the architecture, the registers and the pass; the code starts at byte 16. */
 #include "fuzz/fuzz.h"
 #include "probes/passes.h"
 #include "probes/rewriter.h"
@@ -16,8 +16,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     struct sass_study study;
     struct probe_plan plan = {0};
     struct error error;
-    bool is_planned = sass_study_make(arch, &source, &study, &error) &&
-                      probe_plan_make(&rewriting_passes[WORK_PASS], &study, &plan, &error);
+    bool is_planned =
+        sass_study_make(arch, &source, &study, &error) &&
+        probe_plan_make(&rewriting_passes[bytes[2] % REWRITING_PASS_COUNT], &study, &plan, &error);
     for (unsigned mode = SPARE_REGISTERS; is_planned && mode <= BORROWED_REGISTERS; mode++) {
         struct rewritten_code rewrite;
         rewrite_kernel_code(&plan, &(struct probe_memory){1 << 20, 2 << 20, 3 << 20}, mode,

@@ -113,5 +113,8 @@ class Thread:
                 at = self.kernel.labels[operands[0]]
             elif name in ("ld", "st", "red"):
                 self.access(name, modifiers[0], modifiers[-1], operands)
+            elif name == "atom":
+                self.access("ld", modifiers[0], modifiers[-1], operands[:2])
+                self.access("red", modifiers[0], modifiers[-1], operands[1:])
             else:
                 self.values[operands[0]] = self.compute(name, modifiers, operands[1:])

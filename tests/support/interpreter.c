@@ -100,6 +100,7 @@ static void step(struct warp *warp, size_t index) {
     wait_for_scoreboards(&warp->timing, field_get(warp->word, FIELD_WAIT_MASK));
     warp->effects = (struct effects){0};
     warp->executing = 0;
+    observe(warp, METRIC_WARP_INSTRUCTIONS, 1);
     for (unsigned i = 0; i < LANES; i++) {
         warp->lane = &warp->lanes[i];
         if (warp->lane->next != index)

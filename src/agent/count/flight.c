@@ -2,6 +2,7 @@
 
 #include "agent/count/capacities.h"
 #include "agent/count/classifier.h"
+#include "agent/count/watchdog.h"
 #include "agent/process/session.h"
 #include "agent/queue/queues.h"
 #include "count/residence.h"
@@ -14,7 +15,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+#define LONGEST_BANKS_NS (20 * NS_PER_SECOND)
+
 enum {
+    BANKS_PROBE_NS = 150, /* of an SM, at worst; an H200 takes 70 */
     LOOKS_PER_WAIT = 4,
     /* Times the short wait: how long a copy may stay in loops that poll but also work. */
     WORKING_POLL_FACTOR = 12,
@@ -44,6 +48,17 @@ static struct cache_model plan_caches(const struct step *step, struct capacities
                             capacity_of_l1(step->kernel->function, &step->launch), gpu.l2_bytes);
 }
 
+/* Its probes compare all lanes' addresses, which can take a hundred times as long as the access. */
+static bool can_afford_banks(const struct step *step, uint64_t busy_sms, struct error *why) {
+    uint64_t most_ns = step->findings.memory_instructions * BANKS_PROBE_NS / MAX(busy_sms, 1);
+    if (watchdog_is_on() &&
+        (!step->findings.warp_instructions || most_ns > settings_watched_copy_ns()))
+        return FAIL(why, REFUSAL_WATCHDOG);
+    return most_ns < LONGEST_BANKS_NS || session.every_launch ||
+           FAIL(why, "its copy might take %u s; use --every-launch",
+                (unsigned)(most_ns / NS_PER_SECOND));
+}
+
 static bool prepare_diagnosis(struct flight *flight, struct workspace *workspace,
                               const struct step *step, struct error *why) {
     const struct findings *findings = &step->findings;
@@ -52,9 +67,12 @@ static bool prepare_diagnosis(struct flight *flight, struct workspace *workspace
     struct capacities gpu = capacities_of_gpu();
     if (findings->has_called_out)
         return FAIL(why, "it calls separately compiled code");
+    uint64_t blocks = flight->threads / block_threads;
+    if (flight->pass == METRIC_PASS_BANKS &&
+        !can_afford_banks(step, MIN(blocks, gpu.sm_count), why))
+        return false;
     flight->residence = (struct residence_facts){gpu.sm_count, gpu.warp_slots,
-                                                 flight->threads / block_threads *
-                                                     howmany(block_threads, WARP_LANES),
+                                                 blocks * howmany(block_threads, WARP_LANES),
                                                  findings->warp_instructions};
     workspace_set_tick_period(workspace, clock_period_for(findings->warp_cycles));
     if (flight->pass != METRIC_PASS_CACHE)
@@ -88,6 +106,7 @@ void flight_note_findings(const struct flight *flight, struct findings *findings
         *findings = (struct findings){traffic_of(counts),
                                       .has_called_out = counts->gaps & GAP_OUTSIDE_CALL};
     findings->warp_instructions += counts->value[METRIC_WARP_INSTRUCTIONS];
+    findings->memory_instructions += counts->value[METRIC_LSU_PIPE];
     findings->warp_cycles += counts->value[METRIC_RESIDENT_CYCLES];
 }
 

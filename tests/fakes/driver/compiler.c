@@ -23,6 +23,21 @@ static void *with_one_more_addition(void) {
     return test_cubin_of_code(KERNEL, code, count, false, NULL);
 }
 
+/* The right results and counts, but its lanes are shifted by a sector against the cache lines. */
+static void *with_straddling_requests(void) {
+    struct sass_word code[PROLOGUE_LENGTH + 8];
+    size_t count = PROLOGUE_LENGTH;
+    assemble_prologue(code);
+    code[count++] = op_compare(P0, R_LANE, LESS, 8);
+    code[count++] = op_add(R_ADDRESS, R_ADDRESS, -32);
+    code[count++] = guarded(P0, op_add(R_ADDRESS, R_ADDRESS, 4 * 576));
+    code[count++] = op_load(6, R_ADDRESS, 0);
+    code[count++] = op_fadd_one(6);
+    code[count++] = op_store(R_ADDRESS, 0, 6);
+    code[count++] = op_exit();
+    return test_cubin_of_code(KERNEL, code, count, false, NULL);
+}
+
 bool is_counting_copy(const char *ptx) {
     return starts_with(ptx, "// A counting copy");
 }
@@ -38,6 +53,8 @@ void *compile_ptx(const char *ptx) {
         fake_cuda_next_launch_takes(FAKE_FOREVER);
     if (!strcmp(fault, "count"))
         return with_one_more_addition();
+    if (!strcmp(fault, "lines"))
+        return with_straddling_requests();
     if (!strcmp(fault, "opcode"))
         return test_cubin("unknown-jump", KERNEL, NULL);
     return test_cubin(strcmp(fault, "result") ? "add" : "empty", KERNEL, NULL);

@@ -1,6 +1,9 @@
 #include "unit/count/scenario.h"
 
+#include "count/cache_model.h"
+#include "count/residence.h"
 #include "count/sector_map.h"
+#include "probes/clock_plan.h"
 #include "probes/tally.h"
 #include "probes/work_plan.h"
 #include "support/cubins.h"
@@ -165,6 +168,68 @@ struct outcome count(struct scenario scenario) {
     assert_memory_equal(&spare.counts, &borrowed.counts, sizeof spare.counts);
     assert_memory_equal(spare.transfers, borrowed.transfers, sizeof spare.transfers);
     return spare;
+}
+
+static struct {
+    uint64_t rows[SLOT_ROWS_BYTES / sizeof(uint64_t)], result[MAX_SLOTS + 8];
+    struct touch_log touches;
+    uint32_t tick_period;
+} later_gpu = {.tick_period = TICK_CYCLES};
+
+static struct counts finish_later_pass(const struct probe_plan *plan, const struct counts *observed,
+                                       const struct cache_model *caches) {
+    struct copy_result *result = (struct copy_result *)later_gpu.result;
+    struct slot_rows rows = slot_rows_for(plan->slot_count);
+    *result = (struct copy_result){.clock_cycles = 2, .clock_ns = 1};
+    memset(result->cells, 0, plan->slot_count * sizeof *result->cells);
+    for (size_t row = 0; row < rows.count; row++) {
+        uint64_t *slots = later_gpu.rows + row * rows.bytes / sizeof *slots;
+        for (size_t slot = 0; slot < plan->slot_count; slot++)
+            result->cells[slot] += slots[slot];
+        memset(slots, 0, rows.bytes);
+    }
+    uint64_t *totals = copy_totals(plan, result, THREADS, &error);
+    CHECK(totals);
+    struct counts counts = tally_launch(plan, totals);
+    struct residence_facts facts = {132, 64, 4, observed->value[METRIC_WARP_INSTRUCTIONS]};
+    if (plan->pass->id == METRIC_PASS_OCCUPANCY)
+        CHECK(residence_add(result, facts, &counts, &error));
+    if (plan->pass->id == METRIC_PASS_CACHE)
+        assert_true(cache_model_run(caches, &later_gpu.touches, &counts));
+    free(totals);
+    return counts;
+}
+
+struct outcome diagnose(struct scenario scenario, enum metric_pass pass, enum register_mode mode) {
+    static float expected[FLOATS];
+    size_t size, copy_size = 0;
+    void *file = cubin_of(&scenario, &size);
+    struct outcome outcome = {0};
+    run(file, size, scenario.value, &outcome.observed);
+    memcpy(expected, data, sizeof data);
+
+    struct cubin cubin;
+    struct planned planned;
+    CHECK(cubin_open(&cubin, file, size, &error) &&
+          planned_make(&cubin, TEST_KERNEL_SYMBOL, pass, &planned, &error));
+    struct probe_memory memory = {(uintptr_t)later_gpu.rows, (uintptr_t)gpu.tables.root,
+                                  (uintptr_t)&gpu.log, (uintptr_t)&later_gpu.touches,
+                                  (uintptr_t)&later_gpu.tick_period};
+    uint8_t *copy =
+        copy_build(&(struct copy_request){&cubin, &planned.kernel, &planned.plan, memory, mode},
+                   &copy_size, &error);
+    CHECK(copy);
+    struct cache_model caches =
+        cache_model_plan(traffic_of(&outcome.observed), 1, 1 << 15, 1 << 20);
+    cache_model_set_limits(&caches, &later_gpu.touches);
+    prepare_gpu(&scenario);
+    run(copy, copy_size, scenario.value, NULL);
+    assert_memory_equal(data, expected, sizeof data);
+    outcome.counts = finish_later_pass(&planned.plan, &outcome.observed, &caches);
+    planned_clear(&planned);
+    free(copy);
+    free(file);
+    return outcome;
 }
 
 void assert_only(const struct counts *counts, enum certainty certainty,

@@ -52,5 +52,8 @@ extern float data[FLOATS];
 
 void *cubin_of(const struct scenario *scenario, size_t *size);
 
+/* A later pass, which must leave the data alone. The cache pass's model samples every line. */
+struct outcome diagnose(struct scenario scenario, enum metric_pass pass, enum register_mode mode);
+
 /* Both ways of finding registers must leave the data alone and agree. */
 struct outcome count(struct scenario scenario);

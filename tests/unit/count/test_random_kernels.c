@@ -126,6 +126,7 @@ static void say_phrase(struct author *author, size_t phrase) {
 
 static void write_kernel(struct author *author) {
     say(author, op_and(R_TRIPS, R_LANE, 3));
+    say(author, op_and(R_FLOAT, R_LANE, 7));
     for (unsigned predicate = 0; predicate < author->predicate_count; predicate++)
         say(author, op_compare(predicate, R_LANE, LESS, (int32_t)pick(author, THREADS)));
     for (size_t phrase = 0; phrase < PHRASES; phrase++) {
@@ -157,7 +158,7 @@ static void copies_count_what_originals_do(void **state) {
         } else {
             ASSERT_ONLY(outcome.counts, VALUE_LOWER_BOUND, METRIC_INSTRUCTIONS);
         }
-        for (unsigned i = 0; i < STORED_METRIC_COUNT; i++) {
+        for (unsigned i = 0; metric_table[i].pass == METRIC_PASS_WORK; i++) {
             uint64_t got = outcome.counts.value[i], wanted = outcome.observed.value[i];
             bool is_lower_bound = outcome.counts.certainty[i] == VALUE_LOWER_BOUND;
             if (i != METRIC_UNIQUE_READ && i != METRIC_UNIQUE_WRITE &&
@@ -171,7 +172,29 @@ static void copies_count_what_originals_do(void **state) {
     assert_in_range(exact_rounds, ROUNDS * 3 / 4, ROUNDS);
 }
 
+static void later_passes_leave_results_alone_and_count_every_warp(void **state) {
+    (void)state;
+    for (unsigned round = 1; round <= ROUNDS / 8; round++) {
+        struct author author = {.seed = round * 0x9e3779b97f4a7c15,
+                                .predicate_count = round % 2 ? ALWAYS : 3};
+        write_kernel(&author);
+        struct scenario scenario = {.body = author.body, .length = author.length};
+        enum register_mode mode = round / 2 % 2 ? SPARE_REGISTERS : BORROWED_REGISTERS;
+        struct outcome outcome = diagnose(scenario, METRIC_PASS_INSTRUCTIONS, mode);
+        uint64_t lanes = count(scenario).counts.value[METRIC_INSTRUCTIONS];
+        assert_in_range(outcome.counts.value[METRIC_LANE_INSTRUCTIONS], lanes,
+                        outcome.observed.value[METRIC_INSTRUCTIONS]);
+        if (lanes == outcome.observed.value[METRIC_INSTRUCTIONS])
+            assert_int_equal(outcome.counts.value[METRIC_WARP_INSTRUCTIONS],
+                             outcome.observed.value[METRIC_WARP_INSTRUCTIONS]);
+        for (enum metric_pass pass = METRIC_PASS_OCCUPANCY; pass < METRIC_PASS_HARDWARE; pass++)
+            diagnose(scenario, pass, mode);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(copies_count_what_originals_do)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(copies_count_what_originals_do),
+        cmocka_unit_test(later_passes_leave_results_alone_and_count_every_warp)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

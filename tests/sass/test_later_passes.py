@@ -1,0 +1,70 @@
+"""The copies of the passes after the work pass, against nvdisasm's reading of them and of their originals."""
+import re
+from itertools import pairwise
+
+import pytest
+from audit import REWRITTEN, rewrite
+from listing import is_valid, kernels_of
+from scheduling import scheduling_faults
+from trampolines import damage_by, registers_in, trampolines_of
+
+TARGETS = pytest.mark.parametrize("target", [75, 90, 120], indirect=True)
+
+
+def copies_of(sass_tool, target, name, mode, path):
+    plans = rewrite(lambda *arguments: sass_tool(name, *arguments), target.cubin, mode, path)
+    copies = {name: copy for name, copy in kernels_of(path).items() if plans[name].outcome == REWRITTEN}
+    assert len(copies) >= 0.8 * len(plans)
+    return [(target.kernels[name], copy, plans[name]) for name, copy in copies.items()]
+
+
+@TARGETS
+@pytest.mark.parametrize("name", ["banks", "cache"])
+def test_trampolines_keep_the_kernels_state_and_schedule(target, sass_tool, tmp_path, name):
+    for original, copy, plan in copies_of(sass_tool, target, name, "borrowed", tmp_path / "copy"):
+        trampolines = trampolines_of(original, copy)
+        used = {name for line in original.lines for name in line.writes}
+        assert [fault for each in trampolines.values() for fault in damage_by(each, copy, used, plan.registers)] == []
+        assert scheduling_faults(target.sm, original, copy, trampolines) == []
+
+
+def gist(line):
+    """What must stay of an instruction that has moved, and whose spills may have lost R1."""
+    text = re.sub(r"`.*|\(\*.*|\.reuse", "", line.text)
+    if line.name in ("LDL", "STL"):
+        return re.sub(r"\[(R1|UR\d+)\b", "[", text)
+    return text.partition(" -0x")[0] if line.name in ("BRX", "BRXU") else text.strip()
+
+
+def pieces_of(original, copy):
+    """For each instruction: where its probes start in the clone, where it stands, and where they end."""
+    starts = [copy.targets(site)[0] for site in range(len(original.lines))]
+    for old, (start, end) in zip(original.lines, pairwise([*starts, starts[-1] + 1])):
+        places = [place for place in range(start, end) if gist(copy.lines[place]) == gist(old)]
+        assert places, old.text
+        yield start, places[-1], end
+
+
+def live_before(line):
+    return line.marked("[:vx]") | line.load_condition
+
+
+@TARGETS
+@pytest.mark.parametrize("name", ["instructions", "occupancy", "clock"])
+def test_a_clone_does_what_its_original_does(target, sass_tool, tmp_path, name):
+    for original, copy, _ in copies_of(sass_tool, target, name, "borrowed", tmp_path / "copy"):
+        assert all(map(is_valid, copy.lines))
+        pieces = list(pieces_of(original, copy))
+        kernels_uniforms = {name for line in original.lines for name in line.writes if name.startswith("UR")}
+        for site, (old, (start, place, end)) in enumerate(zip(original.lines, pieces)):
+            if old.name in ("BRA", "BSSY") or old.name == "CALL" and old.operands[0][0] == "`":
+                assert copy.targets(place) == [pieces[each][0] for each in original.targets(site)], old.text
+            elif old.name == "RET":
+                assert copy.targets(place) == original.targets(site)
+            for other in set(range(start, end)) - {place}:
+                line, there = copy.lines[other], original.lines[site + (other > place)]
+                results = set(registers_in(line.operands[0]))
+                if line.name == "R2UR":
+                    assert not results & kernels_uniforms
+                elif site and name != "instructions" and line.name in ("ISETP", "VOTE"):
+                    assert not results & live_before(there), f"{line.text} before {there.text}"
