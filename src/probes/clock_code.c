@@ -34,7 +34,9 @@ static void note_start(struct inlay *inlay, struct prober *prober) {
     emit_binary(out, FORMS->subtract, r.b, RZ, r.lanes);
     emit_to_uniform(out, writer->period_mask, r.b);
     emit_clock(out, r.b, false);
-    emit_scale(out, r.a, r.b, LINE_HASH_FACTOR, RZ);
+    /* Squared, since warps may start at even steps. */
+    emit_multiply(out, r.a, r.b, r.b);
+    emit_scale(out, r.a, r.a, LINE_HASH_FACTOR, RZ);
     emit_multiply(out, r.a, r.a, r.lanes);
     emit_binary(out, FORMS->add, r.b, r.b, r.a + 1);
     emit_immediate(out, FORMS->add_immediate, r.b, r.b, RETURN_CYCLES);

@@ -44,7 +44,7 @@ static void each_width_takes_its_passes(void **state) {
         {LDS, 4, ~0u, 4, 2, 2}, {LDS, 4, ~0u, 8, 3, 2},     {LDS, 4, ~0u, 128, 48, 2},
         {LDS, 4, 0, 128, 2, 2}, {LDS, 1, ~0u, 1, 2, 2},     {STS, 4, ~0u, 132, 2, 2},
         {LDS, 8, ~0u, 8, 3, 3}, {LDS, 8, ~0u, 16, 6, 3},    {LDS, 8, ~1u, 4, 2, 2},
-        {LDS, 8, ~2u, 8, 2, 2}, {STS, 8, 0, 8, 3, 3},       {LDS, 16, ~0u, 16, 6, 6},
+        {LDS, 8, ~2u, 8, 3, 2}, {STS, 8, 0, 8, 3, 3},       {LDS, 16, ~0u, 16, 6, 6},
         {LDS, 16, 0, 16, 3, 3}, {LDS, 16, ~0u, 128, 48, 6},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
