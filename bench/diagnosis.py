@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 
 LEAST_SPEEDUP, LEAST_SHARE = 30, 0.85
@@ -39,7 +40,8 @@ def samples_by_offset(report: Path) -> list[Counter[int]]:
         elif row[0].startswith("0x"):
             first = first or int(row[0], 16)
             launches[-1][int(row[0], 16) - first] = int(row[column].replace(",", ""))
-    return launches
+    # It may print a launch twice.
+    return [samples for samples, _ in groupby(launches)]
 
 
 def hottest_lines(report: Path, theirs: list[Counter[int]]) -> list[tuple[str, int, int]]:
