@@ -5,6 +5,7 @@
 #include "agent/hardware/measure.h"
 #include "agent/hardware/meter.h"
 #include "agent/process/window.h"
+#include "agent/queue/pause.h"
 #include "agent/queue/queues.h"
 #include "agent/replay/sampler.h"
 #include "agent/stacks/call_stack.h"
@@ -15,6 +16,8 @@
 
 #include <string.h>
 #include <unistd.h>
+
+#define EVENT_PASSAGE_NS 50000 /* one that was recorded just now needs a moment */
 
 static _Atomic uint32_t awaiting_time;
 
@@ -80,11 +83,27 @@ static void count(struct step *step, struct hook_launch *launch) {
     }
 }
 
+/* Finding a new kernel's code takes long, and on an idle stream a program's events would see it. */
+static void note_idle_stream(const struct hook_launch *launch) {
+    if (session.run != RUN_REPLAY || !pause_program_has_events() || kernels_recall(launch) ||
+        capture_is_open())
+        return;
+    struct own_calls calls = own_calls_begin();
+    uint64_t deadline_ns = clock_now_ns() + EVENT_PASSAGE_NS;
+    cu_result state;
+    do
+        state = session.driver.cuStreamQuery(launch->stream);
+    while (state == CU_NOT_READY && clock_now_ns() < deadline_ns);
+    pause_note_idle_stream(state == CU_OK ? clock_now_ns() : 0);
+    own_calls_end(calls);
+}
+
 void launches_begin(struct hook_launch *launch) {
     if (launch->is_cooperative)
         warn_of_mps();
     if (!launch->function)
         return;
+    note_idle_stream(launch);
     struct step *step = &current.step;
     step->room = &current.room;
     bool is_captured = stream_is_capturing(launch->stream);
@@ -122,6 +141,7 @@ void launches_end(const struct hook_launch *launch, cu_result result) {
     unmark(current.marker ? current.step.kernel->unaided_ns : 0);
     current.swapped = NULL;
     current.is_measured = false;
+    pause_note_idle_stream(0);
     step_clear(&current.step);
 }
 

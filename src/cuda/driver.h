@@ -224,6 +224,7 @@ static inline bool driver_tells_of_fault(cu_result result) {
     X(cuMemsetD8Async, , REQUIRED,                                                                 \
       (cu_address to, unsigned char value, size_t bytes, cu_stream stream))                        \
     X(cuStreamCreate, , REQUIRED, (cu_stream * stream, unsigned flags))                            \
+    X(cuStreamQuery, , REQUIRED, (cu_stream stream))                                               \
     X(cuStreamSynchronize, , REQUIRED, (cu_stream stream))                                         \
     X(cuStreamGetCtx, , OPTIONAL, (cu_stream stream, cu_context * context))                        \
     X(cuStreamIsCapturing, , REQUIRED, (cu_stream stream, int *status))                            \

@@ -74,12 +74,23 @@ static void cut(struct planner *planner, uint32_t site, enum cut_kind kind, enum
     planner->first = end;
 }
 
+/* In the open stretch. A full queue would then pass for the wait that ends it. */
+static bool may_have_queued(struct planner *planner, uint32_t end) {
+    for (uint32_t i = planner->first; i < end; i++)
+        if (sass_pipe_of(&planner->pipes, &planner->program->steps[i].instruction).instructions ==
+            METRIC_LSU_PIPE)
+            return true;
+    return false;
+}
+
 static void plan_instruction(struct planner *planner, uint32_t site) {
     const struct sass_step *step = &planner->program->steps[site];
     struct sass_wait wait = planner->waits[site];
     bool leaves = step->instruction.role >= ROLE_BRANCH;
-    /* A cut hides as much of a wait as it takes itself, so only long waits get two. */
-    bool stands_alone = wait.before == WAIT_MEMORY || (wait.within >= WAIT_MEMORY && !wait.before);
+    /* A cut hides as much of a wait as it takes itself, so most waits get only one. */
+    bool stands_alone = wait.before == WAIT_MEMORY ||
+                        (wait.before && may_have_queued(planner, site)) ||
+                        (wait.within >= WAIT_MEMORY && !wait.before);
     if (stands_alone || (!wait.before && (leaves || site - planner->first >= LONGEST_STRETCH)))
         cut(planner, site, CUT_BEFORE, WAIT_NONE);
     if (wait.before)

@@ -11,11 +11,17 @@
 #define LEAST_ELAPSED_MS 0.001
 
 static uint64_t start_ns; /* belongs to whoever has closed the gate */
+static uint64_t lead_ns;  /* likewise: how long its stream had stood idle in our hook */
 static _Atomic uint64_t paused_ns;
+static _Thread_local uint64_t idle_since_ns;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map paused_ns_by_event; /* when it was last recorded */
 static atomic_bool has_events, has_compared_events;
+
+void pause_note_idle_stream(uint64_t since_ns) {
+    idle_since_ns = since_ns;
+}
 
 bool pause_begin(struct error *why) {
     /* First with the gate open: the GPU's work may wait for another thread's next call. */
@@ -28,17 +34,20 @@ bool pause_begin(struct error *why) {
     bool is_still_idle = gate_passages() == passages + 1 && session.run == RUN_REPLAY;
     bool is_quiet =
         capture_is_open() ? FAIL(why, REFUSAL_CAPTURE) : is_still_idle || queues_drain(NULL, why);
-    if (is_quiet)
-        start_ns = clock_now_ns();
-    else
+    if (!is_quiet) {
         gate_open();
-    return is_quiet;
+        return false;
+    }
+    start_ns = clock_now_ns();
+    lead_ns = idle_since_ns ? asked_ns - idle_since_ns : 0;
+    idle_since_ns = 0;
+    return true;
 }
 
 uint64_t pause_end(uint64_t working_ns) {
     struct spool_pause pause = {start_ns, clock_now_ns()};
     uint64_t length_ns = pause.end_ns - pause.start_ns;
-    paused_ns += length_ns > working_ns ? length_ns - working_ns : 0;
+    paused_ns += lead_ns + (length_ns > working_ns ? length_ns - working_ns : 0);
     gate_open();
     SPOOL_WRITE(session.spool, SPOOL_PAUSE, &pause);
     return length_ns;

@@ -3,6 +3,9 @@
 
 #include "cuda/driver.h"
 
+/* If this thread now begins a pause, events leave out the time from `since_ns` too. 0: none. */
+void pause_note_idle_stream(uint64_t since_ns);
+
 /* Leaves the gate closed and every context idle; or else fails, with the gate open. */
 bool pause_begin(struct error *why);
 /* `working_ns` of it were spent on work of the program's. Returns its whole length. */

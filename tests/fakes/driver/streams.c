@@ -185,6 +185,14 @@ cu_result cuStreamSynchronize(cu_stream stream) {
     return TRACED(&stream, stream_wait(stream));
 }
 
+cu_result cuStreamQuery(cu_stream stream) {
+    cu_stream own = resolve(stream);
+    pthread_mutex_lock(&lock);
+    bool is_idle = own->completed == own->submitted;
+    pthread_mutex_unlock(&lock);
+    return TRACED(&stream, is_idle ? CU_OK : CU_NOT_READY);
+}
+
 cu_result cuStreamGetCtx(cu_stream stream, cu_context *context) {
     *context = resolve(stream)->context;
     return CU_OK;
