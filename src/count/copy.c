@@ -65,7 +65,7 @@ static void set_unique(struct counts *counts, enum metric_id unique, enum metric
 uint64_t *copy_totals(const struct probe_plan *plan, const struct copy_result *result,
                       uint64_t threads, struct error *error) {
     uint64_t started = result->cells[ENTRY_SLOT];
-    if (started == threads || plan->pass->id == METRIC_PASS_OCCUPANCY)
+    if (started == threads || plan->pass->keeps_pace)
         return tally_solve(plan, result->cells, error);
     if (started)
         error_format(error, "its counting copy ran %" PRIu64 " threads, not %" PRIu64, started,

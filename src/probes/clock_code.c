@@ -7,6 +7,7 @@ enum {
     CUT_CYCLES = CLOCK_LATENCY + PREDICATE_LATENCY + BRANCH_STALL,
     /* From a sample's last look at the clock until the warp is back, less a cut's time. */
     RETURN_CYCLES = 20,
+    START_CYCLES = 50, /* the same of the entry */
 };
 
 struct cut_branch {
@@ -16,31 +17,27 @@ struct cut_branch {
 
 struct writer {
     struct inlay inlay;
-    uint8_t now; /* a register */
-    /* Uniform registers. The last is minus the period, and so the mask of whole periods. */
-    uint8_t stack, next_tick, period_mask;
-    size_t first_site; /* from which `now` is free */
+    uint8_t now;              /* a register */
+    uint8_t stack, next_tick; /* uniform registers */
+    size_t first_site;        /* from which `now` is free */
     VEC(struct cut_branch) branches;
 };
 
-/* The first tick comes at random, so that short lives are sampled fairly. */
+/*
+ * The first tick comes at random, so that short lives are sampled fairly. Nothing here goes through
+ * a queue: a new warp can wait long at its first such instruction, and that wait is the kernel's.
+ */
 static void note_start(struct inlay *inlay, struct prober *prober) {
-    const struct writer *writer = (const struct writer *)inlay;
     struct emitter *out = prober->out;
     struct scratch r = prober->scratch;
-    emit_move_pair(out, r.b, prober->memory->tick_period);
-    emit_load(out, FORMS->load_32, ALWAYS, r.lanes, (struct place){r.b, 0});
-    emit_count(prober, ALWAYS, ENTRY_SLOT);
-    emit_binary(out, FORMS->subtract, r.b, RZ, r.lanes);
-    emit_to_uniform(out, writer->period_mask, r.b);
     emit_clock(out, r.b, false);
     /* Squared, since warps may start at even steps. */
     emit_multiply(out, r.a, r.b, r.b);
     emit_scale(out, r.a, r.a, LINE_HASH_FACTOR, RZ);
-    emit_multiply(out, r.a, r.a, r.lanes);
-    emit_binary(out, FORMS->add, r.b, r.b, r.a + 1);
-    emit_immediate(out, FORMS->add_immediate, r.b, r.b, RETURN_CYCLES);
-    emit_to_uniform(out, writer->next_tick, r.b);
+    emit_shift(out, FORMS->shift_right, r.a, r.a, 32 - __builtin_ctz(prober->memory->tick_period));
+    emit_binary(out, FORMS->add, r.b, r.b, r.a);
+    emit_immediate(out, FORMS->add_immediate, r.b, r.b, START_CYCLES);
+    emit_to_uniform(out, ((const struct writer *)inlay)->next_tick, r.b);
 }
 
 /* Best is one that no late instruction sets, as then there is nothing to wait for. */
@@ -112,14 +109,13 @@ static bool visit(struct inlay *inlay, size_t site, const struct probe *probes, 
 static void emit_ticks(const struct writer *writer, struct prober *prober, uint8_t to,
                        unsigned cycles) {
     struct emitter *out = prober->out;
-    uint8_t mask = prober->scratch.a + 1;
-    emit_immediate(out, FORMS->add_immediate, to, writer->now, -cycles);
-    emit_binary(out, FORMS->and, to, to, mask);
-    emit_binary(out, FORMS->subtract, to, to, mask);
+    uint32_t period = prober->memory->tick_period;
+    emit_immediate(out, FORMS->add_immediate, to, writer->now, period - cycles);
+    emit_immediate(out, FORMS->and_immediate, to, to, -period);
     emit_shift(out, FORMS->shift_right, to, to, TICK_SHIFT);
 }
 
-/* `now` says how late the cut is. It leaves minus the time from there to the next tick. */
+/* `now` says how late the cut is. */
 static void emit_sample(const struct writer *writer, struct prober *prober,
                         const struct probe *probe) {
     uint8_t lateness = writer->now;
@@ -133,10 +129,8 @@ static void emit_sample(const struct writer *writer, struct prober *prober,
     /* Where the clock wraps, a cut may take a tick that is still to come for past. */
     emit_test(prober, r.test, r.test, lateness, IS_BELOW, INT32_MAX);
     emit_row(prober, probe->slot);
-    emit_move_uniform(out, r.a + 1, writer->period_mask);
     emit_ticks(writer, prober, r.a, CUT_CYCLES + probe->detail);
     emit_ticks(writer, prober, r.lanes, CUT_CYCLES);
-    emit_binary(out, FORMS->or, lateness, lateness, r.a + 1);
     emit_move(out, r.a + 1, 0);
     emit_binary(out, FORMS->subtract, r.lanes, r.lanes, r.a);
     emit_addition(prober, CUT_EXCESS);
@@ -150,13 +144,15 @@ static bool emit_tick(struct writer *writer, struct cut_branch branch, struct er
     struct emitter *out = &rewriter->out;
     struct prober own, *prober = &own;
     uint8_t now = writer->now;
+    uint32_t period = rewriter->memory->tick_period;
     emit_aim(out, branch.place, out->code.count);
     if (!rewriter_borrow(rewriter, branch.probe->site + (branch.probe->kind >= CUT_AFTER), prober,
                          error))
         return false;
     emit_subtract_uniform(out, now, now, writer->next_tick);
     emit_sample(writer, prober, branch.probe);
-    emit_immediate(out, FORMS->add_immediate, now, now, -RETURN_CYCLES);
+    emit_immediate(out, FORMS->and_immediate, now, now, period - 1);
+    emit_immediate(out, FORMS->add_immediate, now, now, -period - RETURN_CYCLES);
     emit_to_uniform(out, writer->next_tick, now);
     rewriter_give_back(rewriter, prober);
     emit_clock(out, now, false);
@@ -168,12 +164,11 @@ static bool emit_tick(struct writer *writer, struct cut_branch branch, struct er
 
 static bool find_registers(struct writer *writer, struct error *error) {
     struct rewriter *rewriter = writer->inlay.rewriter;
-    uint8_t uniforms[3];
+    uint8_t uniforms[2];
     if (!scratch_find_uniforms(rewriter->program, uniforms, COUNT_OF(uniforms)))
         return FAIL(error, "it leaves no uniform registers for a clock");
     writer->stack = uniforms[0];
     writer->next_tick = uniforms[1];
-    writer->period_mask = uniforms[2];
     if (rewriter->mode == SPARE_REGISTERS)
         return scratch_add_register(rewriter->program, &rewriter->registers, &writer->now, error);
     if (!sass_stack_pointer_is_fixed(rewriter->program, &writer->first_site))

@@ -120,5 +120,5 @@ struct touch_log {
 /* GPU addresses. */
 struct probe_memory {
     uint64_t slots, root, log, touches;
-    uint64_t tick_period; /* of the clock pass: cycles, a power of two */
+    uint32_t tick_period; /* no address, but the clock pass's cycles: a power of two */
 };

@@ -13,9 +13,9 @@
 const struct pass rewriting_passes[REWRITING_PASS_COUNT] = {
     {METRIC_PASS_WORK, work_plan, trampolines_write, work_emit, work_solve},
     {METRIC_PASS_INSTRUCTIONS, instructions_plan, inlay_write, instructions_emit},
-    {METRIC_PASS_OCCUPANCY, lifetimes_plan, lifetimes_write, .always_borrows = true},
+    {METRIC_PASS_OCCUPANCY, lifetimes_plan, lifetimes_write, .keeps_pace = true},
     {METRIC_PASS_BANKS, banks_plan, trampolines_write, banks_emit},
-    {METRIC_PASS_CLOCK, clock_plan, clock_write, .always_borrows = true},
+    {METRIC_PASS_CLOCK, clock_plan, clock_write, .keeps_pace = true},
     {METRIC_PASS_CACHE, touches_plan, trampolines_write, touches_emit},
 };
 // clang-format on

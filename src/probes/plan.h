@@ -53,8 +53,11 @@ struct pass {
                  const struct sass_instruction *instruction);
     /* Works out the totals of the slots that have no probe. May be NULL. */
     bool (*solve)(const struct probe_plan *plan, uint64_t *totals, struct error *error);
-    /* Its probes borrow registers in both modes, so it tries BORROWED_REGISTERS first. */
-    bool always_borrows;
+    /*
+     * Its copy must run as the original would. So it does not count the threads that start, tries
+     * BORROWED_REGISTERS first, and has probes that borrow in either mode.
+     */
+    bool keeps_pace;
 };
 
 /* Clear `plan` afterwards, whatever the result. `study` must outlive it. */

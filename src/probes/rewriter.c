@@ -123,7 +123,7 @@ bool rewrite_kernel_code(const struct probe_plan *plan, const struct probe_memor
     const struct sass_program *program = &plan->study->program;
     struct rewriter rewriter = {plan, program, memory, mode,
                                 .out = {.arch = program->arch, .round = 1}};
-    bool borrows = mode == BORROWED_REGISTERS || plan->pass->always_borrows;
+    bool borrows = mode == BORROWED_REGISTERS || plan->pass->keeps_pace;
     bool done = scratch_plan_make(program, borrows ? BORROWED_REGISTERS : SPARE_REGISTERS,
                                   &rewriter.scratch, error);
     rewriter.registers = rewriter.scratch.registers;

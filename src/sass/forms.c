@@ -33,7 +33,6 @@ const struct form_row sass_form_rows[] = {
     {FORM(shuffle, 0x1f0000000589, 0x000e0000)},
     {FORM(match, 0x3a1, 0x000e8000)},
     {FORM(vote_all, 0xff0806, 0x00000000)},
-    {FORM(or, 0x212, 0x078efcff)},
     {FORM(xor, 0x212, 0x078e3cff)},
     {FORM(xor_immediate, 0x812, 0x078e3cff)},
     {FORM(shift_left_by, 0x219, 0x000006ff)},

@@ -21,8 +21,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         probe_plan_make(&rewriting_passes[bytes[2] % REWRITING_PASS_COUNT], &study, &plan, &error);
     for (unsigned mode = SPARE_REGISTERS; is_planned && mode <= BORROWED_REGISTERS; mode++) {
         struct rewritten_code rewrite;
-        rewrite_kernel_code(&plan, &(struct probe_memory){1 << 20, 2 << 20, 3 << 20}, mode,
-                            &rewrite, &error);
+        rewrite_kernel_code(&plan,
+                            &(struct probe_memory){1 << 20, 2 << 20, 3 << 20, 4 << 20, 1 << 13},
+                            mode, &rewrite, &error);
         rewritten_code_clear(&rewrite);
     }
     probe_plan_clear(&plan);

@@ -87,9 +87,8 @@ static bool compute(struct warp *warp, unsigned operation) {
     case IADD3:
         return put(warp, a + b + get(warp, RC), 4);
     case LOP3:
-        return FIELD(72, 79) == 0x3c   ? put(warp, a ^ b, 4)
-               : FIELD(72, 79) == 0xfc ? put(warp, a | b, 4)
-                                       : FIELD(72, 79) == 0xc0 && put(warp, a & b, 4);
+        return FIELD(72, 79) == 0x3c ? put(warp, a ^ b, 4)
+                                     : FIELD(72, 79) == 0xc0 && put(warp, a & b, 4);
     case SHF:
         if (!FIELD(76, 76))
             return put(warp, a << b, 4);

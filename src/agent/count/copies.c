@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "cuda/ptx_compiler.h"
 #include "elf/patch.h"
+#include "probes/clock_plan.h"
 #include "probes/work_plan.h"
 #include "ptx/printing.h"
 #include "sass/architectures.h"
@@ -157,6 +158,18 @@ static void unload_copy(struct loaded_copy *loaded, bool unload) {
         session.driver.cuModuleUnload(loaded->module);
     VEC_FREE(&loaded->constants);
     *loaded = (struct loaded_copy){.tried = true};
+}
+
+void kernel_copy_tune_clock(struct kernel_copy *copy, uint64_t warp_cycles) {
+    struct loaded_copy *by_mode = copy->passes[METRIC_PASS_CLOCK].by_mode;
+    uint32_t period = clock_period_for(warp_cycles);
+    if (copy->tick_period >= period / 2 && copy->tick_period <= period * 2)
+        return;
+    copy->tick_period = period;
+    for (size_t mode = 0; mode < COUNT_OF(copy->passes->by_mode); mode++) {
+        unload_copy(&by_mode[mode], true);
+        by_mode[mode].tried = false;
+    }
 }
 
 void kernel_copy_free(struct kernel_copy *copy, bool unload) {
@@ -341,6 +354,7 @@ void kernel_copy_load(struct kernel_copy *copy, size_t pass, enum register_mode 
     struct loaded_copy *loaded = &copy->passes[pass].by_mode[mode];
     struct error *error = &copy->passes[pass].refusal;
     loaded->tried = true;
+    memory.tick_period = copy->tick_period;
     uint8_t *file = build_cubin(copy, plan, mode, memory, false, error);
     bool done = file && load_cubin(copy, file, loaded, error);
     if (file && !done && !kernel_copy_is_of_ptx(copy)) {

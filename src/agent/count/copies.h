@@ -44,6 +44,7 @@ struct kernel_copy {
     struct pass_copy passes[REWRITING_PASS_COUNT];
     cu_stream hidden_stream;          /* of the agent's, while a copy is loaded */
     struct stack_growth stack_growth; /* all 0 unless its PTX may recurse */
+    uint32_t tick_period;             /* that the copies of the clock pass have */
     struct copy_sites sites;
     struct allocations variables; /* of its module, that it may write */
     enum reach_guess reads, writes;
@@ -69,6 +70,9 @@ bool kernel_copy_plan(struct kernel_copy *copy, size_t pass);
 bool kernel_copy_mute(struct kernel_copy *copy);
 /* `unload`: its context lives on. */
 void kernel_copy_free(struct kernel_copy *copy, bool unload);
+
+/* Drops the copies of the clock pass if their period does not suit. The context must be idle. */
+void kernel_copy_tune_clock(struct kernel_copy *copy, uint64_t warp_cycles);
 
 /* May make the driver wait for the whole context. A failure's cause is left in `refusal`. */
 void kernel_copy_load(struct kernel_copy *copy, size_t pass, enum register_mode mode,

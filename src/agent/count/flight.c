@@ -7,7 +7,6 @@
 #include "agent/queue/queues.h"
 #include "count/residence.h"
 #include "count/slot_sums.h"
-#include "probes/clock_plan.h"
 #include "probes/tally.h"
 #include "ptx/placing.h"
 #include "spool/settings.h"
@@ -74,7 +73,6 @@ static bool prepare_diagnosis(struct flight *flight, struct workspace *workspace
     flight->residence = (struct residence_facts){gpu.sm_count, gpu.warp_slots,
                                                  blocks * howmany(block_threads, WARP_LANES),
                                                  findings->warp_instructions};
-    workspace_set_tick_period(workspace, clock_period_for(findings->warp_cycles));
     if (flight->pass != METRIC_PASS_CACHE)
         return true;
     flight->caches = plan_caches(step, gpu);

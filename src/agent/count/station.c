@@ -89,7 +89,7 @@ const struct loaded_copy *station_load(struct station *station, struct kernel_co
                                        size_t pass, const struct hook_launch *launch,
                                        struct error *why) {
     struct loaded_copy *by_mode = copy->passes[pass].by_mode;
-    bool borrows_first = session.always_borrows || rewriting_passes[pass].always_borrows;
+    bool borrows_first = session.always_borrows || rewriting_passes[pass].keeps_pace;
     for (unsigned turn = 0; turn < COUNT_OF(copy->passes->by_mode); turn++) {
         enum register_mode mode = turn == borrows_first ? SPARE_REGISTERS : BORROWED_REGISTERS;
         if (!by_mode[mode].tried) {

@@ -18,7 +18,6 @@ enum {
 struct workspace_device {
     uint8_t outside_page[PAGE_BYTES], slot_rows[SLOT_ROWS_BYTES];
     struct bulk_log log;
-    uint32_t tick_period;
     struct touch_log touches;
     uint8_t result[RESULT_BYTES];
     _Alignas(CACHE_LINE_BYTES) struct sector_tables tables;
@@ -31,7 +30,6 @@ struct workspace_host {
     uint64_t result[RESULT_BYTES / sizeof(uint64_t)];
     uint64_t slot_rows[SLOT_ROWS_BYTES / sizeof(uint64_t)];
     struct bulk_log log;
-    uint32_t tick_period;
     struct touch_log touches;
     _Atomic uint8_t arrived; /* copied from `one` after the result */
 };
@@ -118,7 +116,6 @@ struct probe_memory workspace_probe_memory(const struct workspace *workspace) {
         .root = ON_DEVICE(workspace, tables.root),
         .log = ON_DEVICE(workspace, log),
         .touches = ON_DEVICE(workspace, touches),
-        .tick_period = ON_DEVICE(workspace, tick_period),
     };
 }
 
@@ -220,19 +217,9 @@ struct touch_log *workspace_touches(const struct workspace *workspace) {
     return &workspace->host->touches;
 }
 
-void workspace_set_tick_period(struct workspace *workspace, uint32_t cycles) {
-    workspace->host->tick_period = cycles;
-}
-
-static bool send_settings(struct workspace *workspace, cu_stream stream, enum metric_pass pass,
-                          struct error *error) {
-    struct workspace_host *host = workspace->host;
-    if (pass == METRIC_PASS_CLOCK)
-        return CU_TRY(&session.driver, error, cuMemcpyHtoDAsync, ON_DEVICE(workspace, tick_period),
-                      &host->tick_period, sizeof host->tick_period, stream);
-    return pass != METRIC_PASS_CACHE ||
-           CU_TRY(&session.driver, error, cuMemcpyHtoDAsync, ON_DEVICE(workspace, touches),
-                  &host->touches, offsetof(struct touch_log, touches), stream);
+static bool start_touches(struct workspace *workspace, cu_stream stream, struct error *error) {
+    return CU_TRY(&session.driver, error, cuMemcpyHtoDAsync, ON_DEVICE(workspace, touches),
+                  &workspace->host->touches, offsetof(struct touch_log, touches), stream);
 }
 
 bool workspace_prepare(struct workspace *workspace, cu_stream stream, const struct probe_plan *plan,
@@ -247,7 +234,7 @@ bool workspace_prepare(struct workspace *workspace, cu_stream stream, const stru
         return false;
     return upload_tables(workspace, stream, error) &&
            (!plan->study->has_bulk_copies || start_log(workspace, stream, error)) &&
-           send_settings(workspace, stream, plan->pass->id, error) &&
+           (plan->pass->id != METRIC_PASS_CACHE || start_touches(workspace, stream, error)) &&
            clear(ON_DEVICE(workspace, result), result_bytes(plan->slot_count), stream, error);
 }
 

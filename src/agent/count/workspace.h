@@ -39,7 +39,6 @@ struct probe_memory workspace_probe_memory(const struct workspace *workspace);
 
 /* The host's twin: its limits go out before the cache pass, and its touches come back after. */
 struct touch_log *workspace_touches(const struct workspace *workspace);
-void workspace_set_tick_period(struct workspace *workspace, uint32_t cycles);
 
 /* These enqueue the work before and after a copy, and never wait. One launch at a time. */
 bool workspace_prepare(struct workspace *workspace, cu_stream stream, const struct probe_plan *plan,

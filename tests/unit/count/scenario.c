@@ -173,8 +173,7 @@ struct outcome count(struct scenario scenario) {
 static struct {
     uint64_t rows[SLOT_ROWS_BYTES / sizeof(uint64_t)], result[MAX_SLOTS + 8];
     struct touch_log touches;
-    uint32_t tick_period;
-} later_gpu = {.tick_period = TICK_CYCLES};
+} later_gpu;
 
 static struct counts finish_later_pass(const struct probe_plan *plan, const struct counts *observed,
                                        const struct cache_model *caches) {
@@ -214,7 +213,7 @@ struct outcome diagnose(struct scenario scenario, enum metric_pass pass, enum re
           planned_make(&cubin, TEST_KERNEL_SYMBOL, pass, &planned, &error));
     struct probe_memory memory = {(uintptr_t)later_gpu.rows, (uintptr_t)gpu.tables.root,
                                   (uintptr_t)&gpu.log, (uintptr_t)&later_gpu.touches,
-                                  (uintptr_t)&later_gpu.tick_period};
+                                  2 * TICK_CYCLES};
     uint8_t *copy =
         copy_build(&(struct copy_request){&cubin, &planned.kernel, &planned.plan, memory, mode},
                    &copy_size, &error);
