@@ -2,6 +2,7 @@
 
 #include "base/operators.h"
 #include "store/cursor.h"
+#include "store/launch_order.h"
 #include "store/samples.h"
 
 /* In the order of read_launch. */
@@ -74,22 +75,37 @@ static void visit_launch(void *context, struct cursor *row) {
     row->failed = row->failed || !walk->visit_launch(walk->context, &launch, row->error);
 }
 
-bool report_walk_launches(const struct report *report, enum launch_walk kind, launch_visitor *visit,
-                          void *context, struct error *error) {
-    static const char *const columns[] = {[LAUNCHES_UNSORTED] = OF_EVERY_WALK OF_TOTALS OF_THREADS,
-                                          [LAUNCHES_FOR_TOTALS] = OF_EVERY_WALK OF_TOTALS,
-                                          [LAUNCHES_FOR_THREADS] = OF_EVERY_WALK OF_THREADS};
-    struct table_walk walk = {report, visit, NULL, context, kind};
-    if (kind != LAUNCHES_IN_ORDER)
-        return cursor_walk(report->storage, columns[kind], "launches NOT INDEXED", visit_launch,
-                           &walk, error);
-    struct cursor row = cursor_open(report->storage,
+static bool walk_with_sql_sort(struct table_walk *walk, struct error *error) {
+    struct cursor row = cursor_open(walk->report->storage,
                                     "SELECT " OF_EVERY_WALK OF_TOTALS OF_THREADS
                                     " FROM launches ORDER BY call_ns, start_ns, id",
                                     error);
     while (cursor_next_row(&row))
-        visit_launch(&walk, &row);
+        visit_launch(walk, &row);
     return cursor_close(&row);
+}
+
+static bool walk_as_stored(struct table_walk *walk, struct error *error) {
+    static const char *const columns[] = {[LAUNCHES_IN_ORDER] = OF_EVERY_WALK OF_TOTALS OF_THREADS,
+                                          [LAUNCHES_UNSORTED] = OF_EVERY_WALK OF_TOTALS OF_THREADS,
+                                          [LAUNCHES_FOR_TOTALS] = OF_EVERY_WALK OF_TOTALS,
+                                          [LAUNCHES_FOR_THREADS] = OF_EVERY_WALK OF_THREADS};
+    return cursor_walk(walk->report->storage, columns[walk->launch_walk], "launches NOT INDEXED",
+                       visit_launch, walk, error);
+}
+
+bool report_walk_launches(const struct report *report, enum launch_walk kind, launch_visitor *visit,
+                          void *context, struct error *error) {
+    struct table_walk walk = {report, visit, NULL, context, kind};
+    if (kind != LAUNCHES_IN_ORDER)
+        return walk_as_stored(&walk, error);
+    struct launch_order order = {visit, context};
+    struct table_walk through_order = {report, launch_order_add, NULL, &order, kind};
+    bool done =
+        launch_order_plan(&order, report->storage, error) &&
+        (order.is_near ? walk_as_stored(&through_order, error) : walk_with_sql_sort(&walk, error));
+    launch_order_free(&order);
+    return done;
 }
 
 void report_keep_launches(struct report *report, struct map ids) {
