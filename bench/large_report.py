@@ -2,7 +2,8 @@
 
 It needs no GPU. The peer is the SQL that one would write instead: an indexed join of ranges to launches.
 The runs are written in format 1, so that --against can time an older cuprobe on them too. Today's is timed on that
-file, and on the same run in format 2.
+file, and on the same run in format 2. CSV and JSON by launch are timed on the launches of examples/gpt2.cuprobe,
+repeated, as those have every pass and a stack.
 """
 import argparse
 import os
@@ -15,6 +16,7 @@ from contextlib import closing
 from pathlib import Path
 
 FORMAT_1 = Path(__file__).parents[1] / "tests/e2e/reports/format1/traced.cuprobe"
+GPT2 = Path(__file__).parents[1] / "examples/gpt2.cuprobe"
 
 # A step has 100 launches and a name of its own. Its last 60 come from a second thread.
 FILL = """
@@ -38,6 +40,22 @@ INSERT INTO ranges SELECT NULL, 1, 53, NULL, ns, 400000, 'push_pop', 1 FROM n WH
 INSERT INTO ranges SELECT NULL, 1, 54, NULL, ns, 600000, 'push_pop', 1 FROM n WHERE i % 100 = 40;
 INSERT INTO ranges SELECT NULL, 1, 100 + i, NULL, ns, 1000000, 'push_pop', 1 FROM n WHERE i % 100 = 0;
 """
+# An H200's timer ticks every 32 ns, and the example's like launches lie within some 2 us of each other.
+# The example's times are a nanosecond off a tick in one launch of six, and these are too.
+REPEAT = """
+PRAGMA journal_mode = OFF;
+CREATE TEMP TABLE n AS WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i * {first} < {launches})
+    SELECT i, i * 5000000000 AS ns FROM s;
+INSERT INTO launches
+    SELECT NULL, kernel_id, shape_id, process_id, device_id, start_ns + ns,
+           time_ns / 32 * 32 + i * (2 * l.id + 7919) % 9973 % {ticks} * 32 + ((i + l.id) % 6 = 0), 'undisturbed',
+           call_ns + ns, thread, correlation + i * 100000, context, stream, graph, graph_node, counts_id,
+           replace(counts_source, 'counted', 'inherited'), reason_id, stack_id
+    FROM n CROSS JOIN launches l LIMIT max({launches} - {first}, 0);
+INSERT INTO calls
+    SELECT NULL, process_id, name_id, start_ns + ns, time_ns, thread, correlation + i * 100000, result, stack_id
+    FROM n CROSS JOIN calls;
+"""
 PEER = """
 CREATE INDEX by_call ON launches (process_id, call_ns);
 SELECT name_id, count(*), sum(l.time_ns), sum(fadd + fmul + 2 * ffma), sum(unique_read_bytes + unique_write_bytes)
@@ -55,6 +73,13 @@ def make_report(path: Path, launches: int, has_operators: bool = True) -> None:
         database.executescript(FILL.format(launches=launches, counters=", ".join(counters),
                                            values=", ".join(["kind * 1000"] * len(counters)),
                                            operators=launches if has_operators else 0))
+
+
+def repeat_gpt2(path: Path, launches: int, ticks: int) -> None:
+    shutil.copy(GPT2, path)
+    with closing(sqlite3.connect(path)) as database:
+        first, = database.execute("SELECT count(*) FROM launches").fetchone()
+        database.executescript(REPEAT.format(first=first, launches=launches, ticks=ticks))
 
 
 def in_format_2(cuprobe: str, path: Path) -> Path:
@@ -91,6 +116,11 @@ def commands(path: Path, only_summary: bool) -> dict[str, list[str | Path]]:
     return reports if only_summary else reports | {"diff": ["diff", path, path]}
 
 
+def launch_commands(path: Path) -> dict[str, list[str | Path]]:
+    return {f"report GPT2{view}": ["report", path, *view.split()]
+            for view in ["", " --by launch --format csv", " --by launch --format json"]}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cuprobe")
@@ -98,6 +128,7 @@ def main() -> None:
     parser.add_argument("--launches", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--only-summary", action="store_true")
     parser.add_argument("--no-operators", action="store_true")
+    parser.add_argument("--ticks", type=int, default=64, help="how many ticks of 32 ns like launches spread over")
     args = parser.parse_args()
     print("| Launches | Format | Command | CPU seconds | Against SQL | Against the older | Peak MB |")
     print("|---|---|---|---|---|---|---|")
@@ -111,8 +142,11 @@ def main() -> None:
                      for version, each in [(1, path), (2, in_format_2(args.cuprobe, path))]
                      for name, words in commands(each, args.only_summary).items()}
             peer = peer_seconds(path)
+            if not args.only_summary:
+                repeat_gpt2(path, launches, args.ticks)
+                costs |= {(2, name): cost_of([args.cuprobe, *words]) for name, words in launch_commands(path).items()}
         for (version, name), (seconds, megabytes) in costs.items():
-            against = f"{seconds / older[name]:.2f}" if older else "-"
+            against = f"{seconds / older[name]:.2f}" if name in older else "-"
             print(f"| {launches:,} | {version} | `{name}` | {seconds:.2f} | {seconds / peer:.2f} | {against} |"
                   f" {megabytes:.0f} |")
 

@@ -4,6 +4,15 @@
 
 #include <math.h>
 
+void record_identity(struct record *record, const struct report_kernel *kernel,
+                     const struct kernel_names *names, int64_t device) {
+    record_text(record, "short_name", names->short_name);
+    record_text(record, "name", names->name);
+    record_text(record, "mangled_name", kernel->mangled);
+    record_text(record, "code_hash", kernel->code_hash);
+    record_whole(record, "device", device);
+}
+
 void record_timing(struct record *record, const char *count_name, const struct timing *timing) {
     record_whole(record, count_name, timing->count);
     record_whole(record, "time_ns", timing->total_ns);

@@ -4,6 +4,8 @@
 #include "analysis/profile.h"
 #include "output/records/record.h"
 
+void record_identity(struct record *record, const struct report_kernel *kernel,
+                     const struct kernel_names *names, int64_t device);
 void record_timing(struct record *record, const char *count_name, const struct timing *timing);
 /* These figures, and which of them are lower bounds. */
 void record_figures(struct record *record, const struct work *work, const enum metric_id *figures,

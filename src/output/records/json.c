@@ -2,11 +2,12 @@
 
 #include "text/printable.h"
 
-void json_open_object(FILE *out, const struct record *record) {
-    fputc('{', out);
+static void write_fields(FILE *out, const struct record *record) {
     for (size_t i = 0; i < record_field_count(record); i++) {
         struct record_field field = record_field(record, i);
-        fprintf(out, "%s\"%s\": ", i ? ", " : "", field.name);
+        fputs_unlocked(i ? ", \"" : "\"", out);
+        fputs_unlocked(field.name, out);
+        fputs_unlocked("\": ", out);
         if (field.kind == FIELD_TEXT)
             printable_write_json(out, field.text);
         else if (field.kind == FIELD_UNKNOWN)
@@ -14,6 +15,13 @@ void json_open_object(FILE *out, const struct record *record) {
         else
             field_write_number(out, &field);
     }
+}
+
+const struct row_form json_row_form = {"\n  {", ",\n  {", ", ", "}", write_fields};
+
+void json_open_object(FILE *out, const struct record *record) {
+    fputc('{', out);
+    write_fields(out, record);
 }
 
 void json_start_list(FILE *out, const char *name) {

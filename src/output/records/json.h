@@ -10,3 +10,5 @@ void json_open_object(FILE *out, const struct record *record);
 void json_start_list(FILE *out, const char *name);
 void json_start_item(FILE *out, int64_t position);
 record_writer json_write_item;
+/* The same items, for launches. */
+extern const struct row_form json_row_form;

@@ -4,6 +4,7 @@
 #include "output/records/json.h"
 #include "output/records/json_advice.h"
 #include "output/records/json_power.h"
+#include "output/records/launch_records.h"
 #include "output/records/line_records.h"
 #include "output/records/rows.h"
 #include "output/records/site_records.h"
@@ -168,8 +169,9 @@ bool output_json(const struct profile *profile, struct view view, FILE *out, str
         fputc(']', out);
     }
     json_start_list(out, lists[view.by]);
-    if (!records_write(profile, view.by == BY_LINE ? BY_KERNEL : view.by, json_write_item, out,
-                       error))
+    enum grouping by = view.by == BY_LINE ? BY_KERNEL : view.by;
+    if (by == BY_LAUNCH ? !launches_write_rows(profile, &json_row_form, out, error)
+                        : !records_write(profile, by, json_write_item, out, error))
         return false;
     fputs("]\n}\n", out);
     return true;

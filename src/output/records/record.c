@@ -1,5 +1,7 @@
 #include "output/records/record.h"
 
+#include "text/digits.h"
+
 #include <assert.h>
 #include <math.h>
 
@@ -28,22 +30,13 @@ void record_flag(struct record *record, const char *name, bool flag) {
     add(record, true, (struct record_field){name, FIELD_FLAG, NULL, flag});
 }
 
-/* Most fields are small whole numbers, on which printf would spend most of the time. */
-static void write_digits(FILE *out, int64_t number) {
-    char digits[20], *end = digits + sizeof digits, *start = end;
-    do
-        *--start = '0' + number % 10;
-    while (number /= 10);
-    fwrite_unlocked(start, 1, end - start, out);
-}
-
 void field_write_number(FILE *out, const struct record_field *field) {
     if (field->kind == FIELD_FLAG)
         fputs(field->number ? "true" : "false", out);
     else if (field->kind == FIELD_REAL)
-        fprintf(out, "%.6g", (double)field->number);
+        digits_write_real(out, (double)field->number);
     else if (field->number >= 0 && field->number <= INT64_MAX)
-        write_digits(out, (int64_t)field->number);
+        digits_write_whole(out, (int64_t)field->number);
     else
         fprintf(out, "%.0Lf", field->number);
 }

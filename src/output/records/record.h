@@ -50,4 +50,8 @@ void field_write_number(FILE *out, const struct record_field *field);
 
 typedef void record_writer(FILE *out, const struct record *record, int64_t position);
 
-/* Writes a record for each kernel or each launch, and stops once `out` has failed. */
+/* How a format spells a row. */
+struct row_form {
+    const char *first_opening, *opening, *between_fields, *closing;
+    void (*write_fields)(FILE *out, const struct record *record); /* and what is between them */
+};
