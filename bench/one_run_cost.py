@@ -89,7 +89,7 @@ def judge_inheritance(run: Run, every: Run) -> bool:
 def judge_speed(every: Run, options: argparse.Namespace) -> bool:
     ncu_ms = options.ncu_ms or step_ms(subprocess.check_output(
         [BENCH / "ncu-reference", options.folder / "ncu.csv", *WINDOW, sys.executable, GPT2, *ONE_STEP], text=True))
-    print(f"--every-launch: {every.step_ms} ms for the step, against {ncu_ms} under ncu"
+    print(f"--every-launch --collect work: {every.step_ms} ms for the step, against {ncu_ms} under ncu"
           f"{' (as given)' if options.ncu_ms else ''}: {ncu_ms / every.step_ms:.0f} times faster")
     return bool(ncu_ms / every.step_ms >= LEAST_SPEEDUP)
 
@@ -104,7 +104,7 @@ def measure(options: argparse.Namespace, scratch: str) -> bool:
                 "--steps", str(options.steps), "--warmup", "0"]
 
     alone, few = [*in_turn("short", 0), str(GPT2)], ["--layers", "2", "--steps", "4"]
-    count, every = ["roofline", "--no-roofs"], ["roofline", "--no-roofs", "--every-launch"]
+    count, every = ["roofline", "--no-roofs"], ["roofline", "--no-roofs", "--every-launch", "--collect", "work"]
     plans = {"one-step": (every, alone + ONE_STEP), "inherited": (count, alone + few), "every": (every, alone + few)}
     short = list(plans)
     for pair, ballast in (("roomy", 0.0), ("full", BALLAST)):

@@ -80,11 +80,11 @@ static void a_global_request_takes_a_pass_for_each_line(void **state) {
 /* In the interpreter a load takes 500 cycles, and every other instruction 13. */
 static void time_goes_to_what_a_warp_waits_for(void **state) {
     (void)state;
-    struct scenario loads = {LOOP(op_load(6, R_ADDRESS, 0), op_fadd_one(6)), .value = 400},
+    struct scenario loads = {LOOP(op_load(6, R_ADDRESS, 0), op_fadd_one(6)), .value = 3000},
                     sums = {LOOP(op_fadd_one(6), op_fadd_one(6)), .value = 4000};
     for (enum register_mode mode = 0; mode <= BORROWED_REGISTERS; mode++) {
         struct outcome found = diagnose(loads, METRIC_PASS_CLOCK, mode);
-        assert_in_range(VALUE(found, MEMORY_WAITS), WARPS * 400 * 380, WARPS * 400 * 520);
+        assert_in_range(VALUE(found, MEMORY_WAITS), WARPS * 3000 * 380, WARPS * 3000 * 520);
         assert_in_range(VALUE(found, DEPENDENCY_WAITS), 0, VALUE(found, MEMORY_WAITS) / 5);
         found = diagnose(sums, METRIC_PASS_CLOCK, mode);
         assert_int_equal(VALUE(found, MEMORY_WAITS), 0);

@@ -112,7 +112,7 @@ static void stores_every_field(void **state) {
     assert_row("r", "SELECT * FROM kernels", "1|ffffffffffffffff|_Z1k");
     assert_row("r", "SELECT * FROM shapes", "1|2|3|4|5|6|7|0|0|0|32|8|9|0");
     assert_row("r", "SELECT * FROM launches",
-               "1|1|1|1|1|-5|70|undisturbed|-9|11|12|13|14|15|16|1|counted|-");
+               "1|1|1|1|1|-5|70|undisturbed|-9|11|12|13|14|15|16|1|counted|-|-");
     assert_row("r", "SELECT * FROM launches WHERE id = 2",
                "2|1|2|-|-|-|-|none|0|-|-|-|-|-|-|-|none|1");
     assert_row("r", "SELECT fmul, sector_read_bytes, unique_read_bytes, partial, gaps FROM counts",
