@@ -182,9 +182,10 @@ static double uncoalesced(const struct work *work, enum gpu_unit unit) {
         return 0;
     if (isnan(l1_passes(work)))
         return unasked(work, rate(work, METRIC_SECTOR_READ), rate(work, METRIC_SECTOR_WRITE));
-    double asked = rate(work, METRIC_REQUESTED_BYTES) / LINE_BYTES;
-    return (rate(work, METRIC_GLOBAL_WAVEFRONTS) - fmax(global_requests(work), asked)) /
-           l1_passes(work);
+    double passes = rate(work, METRIC_GLOBAL_WAVEFRONTS);
+    double needed = fmax(global_requests(work), rate(work, METRIC_REQUESTED_BYTES) / LINE_BYTES);
+    /* Neighbouring addresses can straddle two lines, as in a block that is 16 threads wide. */
+    return passes < 2 * needed ? 0 : (passes - needed) / l1_passes(work);
 }
 
 static double bank_conflicts(const struct work *work, enum gpu_unit unit) {

@@ -61,6 +61,9 @@ CASES = {
     "scattered writes, which fill L2 with requests": (
         "uncoalesced", [("uncoalesced", 88)], traffic(write=7 * MB) | {
             "sector_write_bytes": 56 * MB, "l2_write_bytes": 56 * MB, "global_wavefronts": 56 * MB / 32}, {}),
+    "rows of 16 threads, which straddle two lines": ("l1", [("rereads", 44)], traffic(read=MB) | {
+        "requested_read_bytes": 128 * 0.6 * CYCLES, "sector_read_bytes": 64 * 0.6 * CYCLES,
+        "global_load_requests": 0.6 * CYCLES, "global_wavefronts": 0.9 * CYCLES}, {}),
     "shared memory without conflicts": ("shared", [("shared_traffic", 44)], conflicts(0.9, ways=1), {}),
     "two-way conflicts": ("bank_conflicts", [("bank_conflicts", 50)], conflicts(0.9, ways=2), {}),
     "conflicts above a stream": ("bank_conflicts", [("bank_conflicts", 78)], STREAM | conflicts(0.9, ways=32), {}),

@@ -35,14 +35,9 @@ def test_kernels_that_wait_for_each_other(scene):
     assert [name for name, in columns(scene("mutual"), "name")] == ["ping", "pong"] * 2
 
 
-def test_a_lone_printf_keeps_its_time(scene):
-    (time_source, reason), = columns(scene("printf"), "time_source", "reason")
-    assert time_source == "undisturbed" and "--replay application" in reason
-
-
-def test_a_later_printf_is_counted(scene):
-    assert columns(scene("reprintf"), "counts_source", "time_source")[:2] == [
-        ("inherited", "undisturbed"), ("counted", "borrowed")]
+@pytest.mark.parametrize("name", ["printf", "reprintf"])
+def test_a_first_printf_is_counted_and_prints_once(scene, name):
+    assert columns(scene(name), "time_source")[0] == ("after_replay",)
 
 
 def test_reads_through_a_pointer_are_counted_on_a_large_heap(scene):

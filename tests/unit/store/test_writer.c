@@ -114,11 +114,11 @@ static void stores_every_field(void **state) {
     assert_row("r", "SELECT * FROM launches",
                "1|1|1|1|1|-5|70|undisturbed|-9|11|12|13|14|15|16|1|counted|-|-");
     assert_row("r", "SELECT * FROM launches WHERE id = 2",
-               "2|1|2|-|-|-|-|none|0|-|-|-|-|-|-|-|none|1");
+               "2|1|2|-|-|-|-|none|0|-|-|-|-|-|-|-|none|1|-");
     assert_row("r", "SELECT fmul, sector_read_bytes, unique_read_bytes, partial, gaps FROM counts",
                "7|-|64|fadd unique_read_bytes|texture outside_call");
-    assert_row("r", "SELECT * FROM transfers", "1|1|1|-5|70|peer|99|1|2|3|4");
-    assert_row("r", "SELECT * FROM calls", "1|1|1|-5|70|2|3|4");
+    assert_row("r", "SELECT * FROM transfers", "1|1|1|-5|70|peer|99|1|2|3|4|-|-|-");
+    assert_row("r", "SELECT * FROM calls", "1|1|1|-5|70|2|3|4|-");
     assert_row("r", "SELECT * FROM ranges", "1|1|1|-|-5|70|mark|2");
     assert_row("r", "SELECT count(*), text FROM warnings", "1|twice");
 }
