@@ -1,6 +1,7 @@
 """What the HTML report says of causes: limiters, waits, stacks, idle time, memory and power, in a diff too."""
 import subprocess
 
+import made_launch
 import pytest
 from made_clinic import H200_ROOFS, clinic
 from made_program import US, Program
@@ -222,3 +223,11 @@ def test_a_diff_says_which_limiter_changed(page, tmp_path):
     compare(page, *sides)
     assert "The limiter was fp32 pipe, and is now fp64 pipe." in answers(page)[0]
     assert "fp32 pipe → fp64 pipe" in page.rows()[0]
+
+
+def test_a_diff_says_what_warps_wait_for(page, tmp_path):
+    sides = [made_launch.make(tmp_path / name) for name in "ab"]
+    for report, shares in zip(sides, ({"memory": 0.8}, {"memory": 0.1, "barrier": 0.6})):
+        made_launch.launch(report, counts=made_launch.waits(**shares))
+    compare(page, *sides)
+    assert "global memory 80% → barriers 60%" in [" ".join(cell.split()) for cell in page.rows()[0]]

@@ -41,6 +41,11 @@ function verdict(row) {
     return [html("span", `change ${word}`, word), isRewritten && html("small", "beneath", " new code")];
 }
 
+/** @param {DiffSide} side */
+function longestWait(side) {
+    return side.longest_wait ? `${side.longest_wait} ${percent(side.longest_wait_share)}` : UNKNOWN;
+}
+
 /** @returns {import("viewer/parts/table.js").Column<DiffRow>[]} */
 function columns() {
     /** @type {import("viewer/parts/table.js").Column<DiffRow>} */
@@ -48,6 +53,13 @@ function columns() {
         title: "Limiter",
         style: "text",
         cell: (row) => bothSides(row, (side) => side.limiter_title ?? UNKNOWN),
+    };
+    /** @type {import("viewer/parts/table.js").Column<DiffRow>} */
+    const wait = {
+        title: "Waits for",
+        hint: "What takes most of the warps' time",
+        style: "text",
+        cell: (row) => bothSides(row, longestWait),
     };
     const counted = diff.total.before?.counted_launches || diff.total.after?.counted_launches;
     return [
@@ -84,6 +96,7 @@ function columns() {
             cell: (row) => row.before && row.after && percent(row.noise),
         },
         ...(diff.kernels.some(({ before, after }) => before?.limiter_title || after?.limiter_title) ? [limiter] : []),
+        ...(diff.kernels.some(({ before, after }) => before?.longest_wait || after?.longest_wait) ? [wait] : []),
         ...(counted
             ? [
                   { title: "FLOPs", cell: countedFigure("flops", "") },

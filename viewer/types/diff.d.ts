@@ -3,6 +3,8 @@
 interface DiffSide extends Figures<"time_ns" | "steady_ns" | "flops" | "unique_bytes" | "share"> {
     code_hash?: string | null;
     limiter_title?: string | null;
+    longest_wait?: string | null;
+    longest_wait_share: Figure;
     launches: number;
     counted_launches: number;
     partial: string | null;

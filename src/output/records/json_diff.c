@@ -7,6 +7,17 @@
 
 static const char *const side_names[SIDE_COUNT] = {"before", "after"};
 
+static void record_longest_wait(struct record *record, const struct kernel_row *row) {
+    struct work work = variant_launch_work(row->typical);
+    enum wait_cause longest = 0;
+    for (enum wait_cause cause = 0; cause < WAIT_COUNT; cause++)
+        if (wait_share(&work, ROLE_CONSUMER, cause) > wait_share(&work, ROLE_CONSUMER, longest))
+            longest = cause;
+    double share = wait_share(&work, ROLE_CONSUMER, longest);
+    record_text(record, "longest_wait", share > 0 ? wait_title(longest) : NULL);
+    record_real(record, "longest_wait_share", share);
+}
+
 static void write_side(FILE *out, const struct diff_side *side) {
     static const enum metric_id figures[] = {
         METRIC_FLOPS,        METRIC_INT_OPS,   METRIC_REQUESTED_BYTES, METRIC_SECTOR_BYTES,
@@ -20,6 +31,7 @@ static void write_side(FILE *out, const struct diff_side *side) {
         enum limiter limiter = side->row->bottleneck.limiter;
         record_text(&record, "limiter", limiter_names[limiter]);
         record_text(&record, "limiter_title", limiter ? limiter_title(limiter) : NULL);
+        record_longest_wait(&record, side->row);
     }
     record_whole(&record, "launches", side->launches);
     record_whole(&record, "counted_launches", side->work.counted);
