@@ -96,7 +96,6 @@ function columns() {
             cell: (row) => row.before && row.after && percent(row.noise),
         },
         ...(diff.kernels.some(({ before, after }) => before?.limiter_title || after?.limiter_title) ? [limiter] : []),
-        ...(diff.kernels.some(({ before, after }) => before?.longest_wait || after?.longest_wait) ? [wait] : []),
         ...(counted
             ? [
                   { title: "FLOPs", cell: countedFigure("flops", "") },
@@ -104,6 +103,7 @@ function columns() {
               ]
             : []),
         { title: "Verdict", style: "text", cell: verdict, key: (row) => row.change },
+        ...(diff.kernels.some(({ before, after }) => before?.longest_wait || after?.longest_wait) ? [wait] : []),
     ];
 }
 
