@@ -125,6 +125,9 @@ static bool advise_on_gpu(const struct report_device *device, const struct gpu_a
             late_ns += row->repeated_ns;
     if (profile->sites.has_frames)
         starved.stake_ns = fmin(starved.stake_ns, late_ns);
+    /* Amid replays the host's calls are slower, and the queue never gets ahead. */
+    if (activity_is_mostly_paused(gpu))
+        starved.stake_ns = 0;
     double least_ns = fmax(LEAST_GPU_STAKE * gpu->busy_ns, LEAST_STAKE_NS);
     return (starved.stake_ns <= least_ns || VEC_PUSH(&list->items, starved)) &&
            (pageable.stake_ns <= least_ns || VEC_PUSH(&list->items, pageable));

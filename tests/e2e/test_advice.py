@@ -174,6 +174,13 @@ def test_cuprobes_pauses_are_neither_idle_nor_launch_bound(report):
     assert "busy for 25% of the 804 us from its first work to its last, without cuprobe's pauses." in report.text()
 
 
+def test_a_run_that_mostly_counted_is_not_called_launch_bound(report):
+    report.launch("first", 2 * US, start_ns=-5000 * US)
+    report.add("pauses", process_id=1, start_ns=-4998 * US, time_ns=4998 * US)
+    storm(report)
+    assert stakes(report) == {} and report.json()["launch_bound"]
+
+
 def test_launches_after_a_replay_are_not_launch_bound(report):
     storm(report)
     report.db.execute("UPDATE launches SET time_source = 'after_replay' WHERE id % 5 = 0")
