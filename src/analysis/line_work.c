@@ -43,6 +43,14 @@ static bool add_line(struct kernel_lines *lines, struct map *positions,
     return true;
 }
 
+/* Each pass has its own limit of results, so a launch may keep a later pass's lines alone. */
+static bool lacks_work(const report_lines *found, const struct counts *launch) {
+    VEC_EACH (line, found)
+        if (counts_total(&line->counts, METRIC_INSTRUCTIONS) > 0)
+            return false;
+    return counts_total(launch, METRIC_INSTRUCTIONS) > 0;
+}
+
 bool lines_of(const struct profile *profile, const struct kernel_row *row,
               struct kernel_lines *lines, struct error *error) {
     *lines = (struct kernel_lines){0};
@@ -53,6 +61,8 @@ bool lines_of(const struct profile *profile, const struct kernel_row *row,
         report_lines found = {0};
         done = !batch->counts ||
                samples_read_lines(profile->report, row->kernel, batch->counts, &found, error);
+        if (found.count && lacks_work(&found, batch->counts))
+            found.count = 0;
         lines->launches += found.count ? batch->launches : 0;
         lines->varying += found.count ? batch->varying : 0;
         VEC_EACH (line, &found)

@@ -125,5 +125,6 @@ def test_program_without_cuda(machine, command, script):
     machine.report.path.write_text("precious")
     result = machine.profile(command, script, status=3)
     assert result.stdout == "ran\n"
-    assert "never used CUDA" in result.stderr and result.stderr.count("\n") == 1
+    said, = [line for line in result.stderr.splitlines() if "measuring the roofs" not in line]
+    assert "never used CUDA" in said
     assert os.listdir(machine.folder) == ["out.cuprobe"] and machine.report.path.read_text() == "precious"

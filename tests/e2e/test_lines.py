@@ -31,7 +31,7 @@ def view(machine, *options):
 
 
 def lines(machine):
-    return {row["line"]: row for row in json.loads(view(machine, "--format", "json"))["lines"]}
+    return {row["line"]: row for row in json.loads(view(machine, "--format", "json"))["lines"] if row["file"]}
 
 
 def test_each_line_has_its_work_over_all_launches(machine, source):
@@ -61,7 +61,8 @@ def test_the_text_and_csv_keep_the_source_harmless(machine, source):
 
 def test_equal_launches_share_a_table_and_different_ones_have_a_limit(machine, source):
     def tables():
-        return machine.report.column("SELECT count(DISTINCT launch_counts_id) FROM lines")[0]
+        return machine.report.column("SELECT count(DISTINCT launch_counts_id) FROM lines"
+                                     " JOIN counts ON counts.id = counts_id WHERE fadd > 0")[0]
     machine.count(f"fork {{ {KERNEL} launch sync }} {KERNEL} repeat 50 {{ launch }} sync")
     assert (tables(), lines(machine)[3]["flops"]) == (1, 51 * 32)
     machine.count(KERNEL + "".join(f" grid {n} launch" for n in range(1, 41)) + " sync")

@@ -86,7 +86,7 @@ def test_signal_is_passed_on(machine, number):
 def test_ctrl_c_reaches_the_program_once(machine):
     keyboard, terminal = pty.openpty()
     script = machine.script("launch sync await-signal await-signal")
-    process = machine.start("roofline", "-o", machine.report.path, *script, stdin=terminal,
+    process = machine.start("roofline", "--collect", "work", "-o", machine.report.path, *script, stdin=terminal,
                             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0))
     assert process.stdout.readline() == "ready\n"
     os.write(keyboard, b"\x03")

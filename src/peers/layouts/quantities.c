@@ -194,7 +194,7 @@ static double local_sector_bytes(const struct reading *reading, enum metric_id a
                                  const char *opcode) {
     double working = reading_of_opcodes(reading, METRIC_WORKING_LANES, opcode) / LANES /
                      reading_of_opcodes(reading, METRIC_WORKING_WARPS, opcode);
-    double bytes = fmax(reading->of[asked], 0);
+    double bytes = reading->of[asked];
     return working > 0 ? bytes * (1 - pow(1 - working, 8)) / working : bytes;
 }
 
