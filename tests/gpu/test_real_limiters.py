@@ -1,16 +1,16 @@
 """Limiters and advice on kernels that were each built around one limit."""
 import json
+import subprocess
 
 import pytest
-from conftest import CUPROBE, run
 
 # Each kernel of course.cu, and the rule that its planted fault must bring first.
 PLANTED = {"transpose_tile": "bank_conflicts", "reduce": "divergence", "matmul": "rereads",
            "sum_atomic": "atomic_collisions", "scale_low_occupancy": "low_occupancy"}
 
 
-def as_json(profiled):
-    return json.loads(run([CUPROBE, "report", profiled.report, "--format", "json"]).stdout)
+def as_json(cuprobe, profiled):
+    return json.loads(subprocess.check_output([cuprobe, "report", profiled.report, "--format", "json"]))
 
 
 def test_the_wards_limiters(profile, compiled):
@@ -22,8 +22,8 @@ def test_the_wards_limiters(profile, compiled):
 
 
 @pytest.mark.parametrize("kernel, rule", PLANTED.items())
-def test_a_planted_fault_comes_first_and_goes_when_mended(profile, compiled, kernel, rule):
-    slow, mended = (as_json(profile(compiled("course", "-lineinfo", f"-DV={v}"))) for v in (0, 1))
+def test_a_planted_fault_comes_first_and_goes_when_mended(cuprobe, profile, compiled, kernel, rule):
+    slow, mended = (as_json(cuprobe, profile(compiled("course", "-lineinfo", f"-DV={v}"))) for v in (0, 1))
     first = next(advice for advice in slow["advice"] if advice["short_name"] == kernel)
     assert (first["rule"], first["file"].endswith("course.cu")) == (rule, True)
     assert rule not in [advice["rule"] for advice in mended["advice"] if advice["short_name"] == kernel]

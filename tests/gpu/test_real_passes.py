@@ -2,10 +2,11 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from conftest import ROOT
 
+ROOT = Path(__file__).resolve().parents[2]
 REFERENCE = ROOT / "tests/gpu/reference"
 GPT2 = (sys.executable, ROOT / "bench/workloads/gpt2_train.py", "--layers", "2", "--steps", "1")
 

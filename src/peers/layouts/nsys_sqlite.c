@@ -65,8 +65,8 @@ static const char *const statement_sql[STATEMENT_COUNT] = {
     [ADD_CALL] = "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME (start, end, eventClass, globalTid, "
                  "correlationId, nameId,"
                  " returnValue) VALUES (?,?,?,?,?,?,?)",
-    [ADD_RANGE] = "INSERT INTO NVTX_EVENTS (text, start, end, eventType, globalTid, domainId) "
-                  "VALUES (?,?,?,?,?,?)",
+    [ADD_RANGE] = ("INSERT INTO NVTX_EVENTS (text, start, end, eventType, globalTid, domainId) "
+                   "VALUES (?,?,?,?,?,?)"),
     [ADD_PAUSED] = "INSERT OR IGNORE INTO CUPROBE_PAUSED VALUES (?,?,?,?)",
 };
 // NOLINTEND(bugprone-suspicious-missing-comma)
