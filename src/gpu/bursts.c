@@ -3,15 +3,19 @@
 #include "base/debug.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #define BURST_SECONDS 1e-3
 #define LEAST_MISS_COST 1.2 /* against a hit; with less, no edge can be seen */
+#define MOSTLY_HELD 0.4     /* shares of reads that miss */
+#define MOSTLY_MISSED 0.6
 
 enum {
     MOST_BURSTS = 12,
     FULL_BURSTS = 4, /* of about the wanted length */
     REREAD_L2_MULTIPLE = 16,
-    HALVINGS = 7,
+    L2_STEPS = 32,
+    FITTING_STEPS = 4,
     MAX_GROWTH = 16, /* of one burst over the one before */
     MAX_ITERATIONS = 1 << 20,
     LEAST_L2_MULTIPLE = 16, /* of data that may be called DRAM's */
@@ -121,22 +125,29 @@ static double seconds_to_reread(const struct rig *rig, const struct variant *var
     return timing.seconds;
 }
 
+/* The share can stay near a half for a tenth of L2, so where it first gets there is luck. */
+double bursts_steps_held(const double *missed, size_t count) {
+    double steps = 0;
+    for (size_t i = 0; i < count; i++)
+        steps += MAX(0, MIN((MOSTLY_MISSED - missed[i]) / (MOSTLY_MISSED - MOSTLY_HELD), 1));
+    return steps;
+}
+
 uint64_t bursts_find_usable_l2(const struct rig *rig, const struct variant *variant,
                                cu_function function) {
-    size_t fits = rig->device.l2_bytes / 8, spills = (size_t)rig->device.l2_bytes * 2;
+    size_t step = rig->device.l2_bytes / L2_STEPS;
     struct error ignored;
     if (!outgrows_l2(rig, &ignored))
         return 0;
-    double hit = seconds_to_reread(rig, variant, function, fits),
-           miss = seconds_to_reread(rig, variant, function, 2 * spills);
+    double hit = seconds_to_reread(rig, variant, function, FITTING_STEPS * step),
+           miss = seconds_to_reread(rig, variant, function, (size_t)rig->device.l2_bytes * 4);
     if (!hit || miss < LEAST_MISS_COST * hit)
         return 0;
-    for (int i = 0; i < HALVINGS; i++) {
-        size_t middle = (fits + spills) / 2;
-        *(seconds_to_reread(rig, variant, function, middle) < (hit + miss) / 2 ? &fits : &spills) =
-            middle;
-    }
-    return fits < rig->device.l2_bytes ? fits : rig->device.l2_bytes;
+    double missed[L2_STEPS] = {0};
+    for (size_t i = FITTING_STEPS; i < L2_STEPS; i++)
+        missed[i] =
+            (seconds_to_reread(rig, variant, function, i * step + step / 2) - hit) / (miss - hit);
+    return (uint64_t)(bursts_steps_held(missed, L2_STEPS) * step);
 }
 
 static bool enqueue_copy(const struct rig *rig, void *job, struct error *error) {
