@@ -17,8 +17,6 @@ static const double NEARLY_AS_BUSY = 0.85;
 static const double FEW_SMS_ACTIVE = 0.7;
 /* An H200 starts a block on each SM every 160 cycles at best. */
 static const double SHORT_BLOCK_CYCLES = 200;
-/* Cold caches, a lower clock and the launch itself can make it this much longer than its copy. */
-static const double USUAL_STRETCH = 1.5, USUAL_DELAY_NS = 10000;
 
 /* Usual latencies: of arithmetic, of shared memory and of global memory. */
 static const double ARITHMETIC_CYCLES = 4, SHARED_CYCLES = 30, MEMORY_CYCLES = 500;
@@ -268,8 +266,7 @@ static struct launches launches_of(const struct work *work, double launch_ns,
 static bool is_held_up(const struct launches *launches, enum limiter limiter) {
     const struct work *work = launches->work;
     double copy_ns = work_total(work, METRIC_ELAPSED_NS) / work->counted;
-    if (!(copy_ns > 0 && launches->launch_ns > USUAL_STRETCH * copy_ns + USUAL_DELAY_NS) ||
-        is_near_limit(launches))
+    if (!launch_outlasts_copy(launches->launch_ns, copy_ns) || is_near_limit(launches))
         return false;
     struct work alone = *work;
     alone.timed_ns *= copy_ns / launches->launch_ns;

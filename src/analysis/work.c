@@ -5,10 +5,18 @@
 #include <math.h>
 #include <sys/param.h>
 
-#define START_AND_END_NS 1500 /* of a launch's time, no SM has work for so long */
+/* Of a launch's time, no SM has work for so long. */
+static const double LEAST_IDLE_NS = 1500, MOST_IDLE_NS = 5000;
+/* Of the clock that is measured after a copy. Tensor cores at full load lower it most. */
+static const double LEAST_CLOCK_SHARE = 0.8;
+static const double USUAL_STRETCH = 1.5, USUAL_DELAY_NS = 10000;
 
 bool launch_is_varying(const struct report_launch *launch) {
     return launch->counts && is_word(launch->counts_source, "varying");
+}
+
+bool launch_outlasts_copy(double launch_ns, double copy_ns) {
+    return copy_ns > 0 && launch_ns > USUAL_STRETCH * copy_ns + USUAL_DELAY_NS;
 }
 
 void batch_add(struct batch *batch, const struct report_launch *launch) {
@@ -56,14 +64,18 @@ static void add_to_sum(struct work_sum *sum, const struct batch *batch, enum cer
 static const enum metric_id stretched[] = {METRIC_ACTIVE_CYCLES, METRIC_SM_CYCLES,
                                            METRIC_ELAPSED_CYCLES, METRIC_ELAPSED_NS};
 
-/* Probes can only lengthen a launch, so it has at most the cycles that its own time holds. */
+/* Probes lengthen a copy, and warm caches shorten it. The launch's own time bounds its cycles. */
 static struct counts fitted_to_time(const struct batch *batch) {
     struct counts counts = *batch->counts;
     double copy_ns = counts.value[METRIC_ELAPSED_NS];
     double own_ns = batch->timed ? (double)batch->time_ns / batch->timed : 0;
-    own_ns -= MIN(START_AND_END_NS, own_ns / 2);
-    for (size_t i = 0; own_ns > 0 && own_ns < copy_ns && i < COUNT_OF(stretched); i++)
-        counts.value[stretched[i]] *= own_ns / copy_ns;
+    double most_ns = own_ns - MIN(LEAST_IDLE_NS, own_ns / 2);
+    double least_ns =
+        launch_outlasts_copy(own_ns, copy_ns) ? 0 : (own_ns - MOST_IDLE_NS) * LEAST_CLOCK_SHARE;
+    double fitted_ns = MAX(least_ns, MIN(copy_ns, most_ns));
+    for (size_t i = 0; own_ns > 0 && copy_ns > 0 && fitted_ns != copy_ns && i < COUNT_OF(stretched);
+         i++)
+        counts.value[stretched[i]] *= fitted_ns / copy_ns;
     return counts;
 }
 

@@ -36,6 +36,9 @@ struct coverage {
 /* Its counts are those of a like launch. */
 bool launch_is_varying(const struct report_launch *launch);
 
+/* By more than cold caches, a lower clock and the launch itself can explain. */
+bool launch_outlasts_copy(double launch_ns, double copy_ns);
+
 void batch_add(struct batch *batch, const struct report_launch *launch);
 
 void coverage_add(struct coverage *coverage, const struct batch *batch);

@@ -151,6 +151,16 @@ def test_a_launch_that_was_held_up_gets_no_other_limiter(report, time_ns):
             if held_up not in ("", alone)] == []
 
 
+@pytest.mark.parametrize("time_ns, cycles", [(51_500, 50_000), (101_500, 100_000), (130_000, 100_000),
+                                             (155_000, 120_000), (1000 * US, 100_000)],
+                         ids=["slowed by probes", "as long", "at a lower clock", "with colder caches", "held up"])
+def test_a_launchs_time_bounds_the_cycles_of_its_copy(report, time_ns, cycles):
+    launch(report, time_ns=time_ns, counts=busy(issue=0.3))
+    got = report.csv()[0]
+    assert float(got["elapsed_cycles"]) == pytest.approx(cycles, abs=1)
+    assert float(got["issue_share"]) == pytest.approx(0.3 * 100_000 / cycles, rel=1e-3)
+
+
 def test_a_note_says_which_kernels_were_held_up(report):
     launch(report, "stream", 2000 * US, traffic(read=90 * MB) | waits(memory=0.9))
     launch(report, "chase", 300 * US, traffic(read=MB) | waits(memory=0.9))
