@@ -116,7 +116,7 @@ def target(request, compiler, nvdisasm, monkeypatch):
 @pytest.fixture
 def cubin_of(compiler):
     def build(source, sm):
-        if f"sm_{sm}\n".encode() not in compiler:
+        if f"sm_{str(sm).removesuffix('a')}\n".encode() not in compiler:
             pytest.skip(f"nvcc does not know sm_{sm}")
         return compiled(source.read_text(), source.name, "cubin", sm)
     return build

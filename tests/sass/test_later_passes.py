@@ -1,6 +1,7 @@
 """The copies of the passes after the work pass, against nvdisasm's reading of them and of their originals."""
 import re
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from audit import REWRITTEN, rewrite
@@ -68,3 +69,24 @@ def test_a_clone_does_what_its_original_does(target, sass_tool, tmp_path, name):
                     assert not results & kernels_uniforms
                 elif site and name != "instructions" and line.name in ("ISETP", "VOTE"):
                     assert not results & live_before(there), f"{line.text} before {there.text}"
+
+
+def loop_around(kernel, name):
+    loops = [[gist(each) for each in kernel.lines[start:end + 1]]
+             for end, line in enumerate(kernel.lines) if line.name == "BRA" for start in kernel.targets(end)]
+    return min((loop for loop in loops if name in "".join(loop)), key=len)
+
+
+@pytest.mark.parametrize("sm", ["90a", "100a", "120a"])
+def test_no_probe_slows_a_loop_that_waits(sass_tool, cubin_of, nvdisasm, tmp_path, sm):
+    cubin = cubin_of(Path(__file__).with_name("waiting.cu"), sm)
+    rewrite(lambda *arguments: sass_tool("instructions", *arguments), cubin, "borrowed", tmp_path / "copy")
+    original, copy = kernels_of(cubin, life_ranges=True)["waiting"], kernels_of(tmp_path / "copy")["waiting"]
+
+    assert loop_around(copy, "TRYWAIT") == loop_around(original, "TRYWAIT")
+    increment, *rest = loop_around(copy, "TRY_ALLOC")
+    assert rest == loop_around(original, "TRY_ALLOC")
+    [tries] = set(registers_in(increment))
+    assert re.fullmatch(rf"UIADD3 {tries}, (UPT, UPT, )?{tries}, 0x1, URZ", increment)
+    assert not any(tries in line.writes for line in original.lines)
+    assert [line.name for line in copy.lines if tries in line.operands] == ["R2UR", "UIADD3", "MOV", "R2UR"]
