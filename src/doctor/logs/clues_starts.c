@@ -247,6 +247,7 @@ const struct clue start_clues[] = {
     {"nvrm: no nvidia {gpu|graphics adapter} found", .says = {FACT_NO_DEVICE}},
     /* The module also says so of a GPU that it does not support. */
     {"nvrm: no nvidia {gpu|graphics adapter} found", .says = {NOT(FACT_GPU)}, HINTED},
+    {"nvrm: no nvidia {gpu|graphics adapter} found", .says = {FACT_ADAPTER_FAILED}, GUESSED},
     {"firmware load for nvidia*failed|failed to initialize the nvidia gpu at",
      .says = {FACT_ADAPTER_FAILED}},
     {"unable to change power state from d3", .says = {FACT_GPU_LOST}, .beside = "nvidia"},
