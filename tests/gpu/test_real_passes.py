@@ -37,6 +37,4 @@ def test_library_kernels_get_every_pass(profile, shortfalls):
     long_ones = [launch for launch in profiled.launches if int(launch["time_ns"]) >= 20_000]
     assert [launch["short_name"] for launch in long_ones if launch["missing_passes"] or not launch["limiter"]] == []
     assert all(float(launch["producer_warp_cycles"]) for launch in long_ones if "nvjet" in launch["short_name"])
-    # docs/accuracy.md has the causes of these.
-    known = {"warp_instructions", "issue_share"}
-    assert shortfalls("ncu-h200-gpt2-diagnosis.csv", profiled.table) <= known
+    assert shortfalls("ncu-h200-gpt2-diagnosis.csv", profiled.table) == set()
