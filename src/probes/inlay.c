@@ -102,3 +102,29 @@ bool inlay_run(struct inlay *inlay, struct error *error) {
     free(starts);
     return done;
 }
+
+static void count_threads(struct inlay *inlay, struct prober *prober) {
+    (void)inlay;
+    emit_count(prober, ALWAYS, ENTRY_SLOT);
+}
+
+/* Those of the first instruction follow it, since it gives them a stack. */
+static bool visit_probes(struct inlay *inlay, size_t site, const struct probe *probes, size_t count,
+                         struct error *error) {
+    if (!site)
+        inlay_instruction(inlay, site);
+    if (count) {
+        inlay_await_operands(inlay, site);
+        if (!rewriter_emit_probes(inlay->rewriter, probes, count, error))
+            return false;
+    }
+    if (site)
+        inlay_instruction(inlay, site);
+    else
+        emit_pause(&inlay->rewriter->out, 1);
+    return true;
+}
+
+bool inlay_write(struct rewriter *rewriter, struct error *error) {
+    return inlay_run(&(struct inlay){count_threads, visit_probes, rewriter}, error);
+}

@@ -26,3 +26,6 @@ void inlay_leave_unless(struct inlay *inlay, uint8_t stays);
 void inlay_instruction(struct inlay *inlay, size_t site);
 /* Waits for what the instruction waits for, so that probes may read its operands. */
 void inlay_await_operands(struct inlay *inlay, size_t site);
+
+/* For a pass whose `emit` makes its probes. */
+bool inlay_write(struct rewriter *rewriter, struct error *error);

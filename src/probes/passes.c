@@ -2,7 +2,8 @@
 
 #include "probes/banks.h"
 #include "probes/clock_code.h"
-#include "probes/instructions_code.h"
+#include "probes/inlay.h"
+#include "probes/instructions.h"
 #include "probes/lifetimes.h"
 #include "probes/touches.h"
 #include "probes/trampolines.h"
@@ -11,7 +12,7 @@
 // clang-format off
 const struct pass rewriting_passes[REWRITING_PASS_COUNT] = {
     {METRIC_PASS_WORK, work_plan, trampolines_write, work_emit, work_solve},
-    {METRIC_PASS_INSTRUCTIONS, instructions_plan, instructions_write, instructions_emit},
+    {METRIC_PASS_INSTRUCTIONS, instructions_plan, inlay_write, instructions_emit},
     {METRIC_PASS_OCCUPANCY, lifetimes_plan, lifetimes_write, .keeps_pace = true},
     {METRIC_PASS_BANKS, banks_plan, trampolines_write, banks_emit},
     {METRIC_PASS_CLOCK, clock_plan, clock_write, .keeps_pace = true},

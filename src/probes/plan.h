@@ -46,9 +46,9 @@ struct pass {
     enum metric_pass id;
     /* Adds probes, terms and slots in any order. The error says why the kernel is refused. */
     bool (*plan)(struct probe_plan *plan, struct error *error);
-    /* Puts the probes into the code: by trampolines_write or in its own way. */
+    /* Puts the probes into the code: by trampolines_write, by inlay_write or in its own way. */
     bool (*write)(struct rewriter *rewriter, struct error *error);
-    /* For rewriter_emit_probes. `instruction` is the one at the probe's site. */
+    /* For those two. `instruction` is the one at the probe's site. */
     void (*emit)(struct prober *prober, const struct probe *probe,
                  const struct sass_instruction *instruction);
     /* Works out the totals of the slots that have no probe. May be NULL. */

@@ -284,6 +284,17 @@ bool sass_flow_solve(const struct sass_flow *flow, uint64_t *threads, struct err
     return all <= INT64_MAX || FAIL(error, "the counts of its basic blocks do not add up");
 }
 
+bool sass_block_asks_for_registers(const struct sass_program *program,
+                                   const struct sass_block *block) {
+    const struct sass_step *steps = program->steps;
+    bool asks = false;
+    for (uint32_t site = block->first; site < block->end; site++)
+        asks |= steps[site].instruction.role == ROLE_SET_REGISTER_LIMIT;
+    bool loops = steps[block->end - 1].instruction.role == ROLE_BRANCH &&
+                 sass_target_of(program, block->end - 1) == block->first;
+    return asks && loops && !steps[block->first].is_sealed;
+}
+
 size_t sass_block_at(const struct sass_flow *flow, size_t index) {
     size_t low = 0, high = flow->blocks.count;
     while (high - low > 1) {

@@ -41,6 +41,10 @@ struct sass_flow {
 bool sass_flow_make(const struct sass_program *program, struct sass_flow *flow);
 void sass_flow_clear(struct sass_flow *flow);
 
+/* It is the loop in which `setmaxnreg` spins until other warps give up their registers. */
+bool sass_block_asks_for_registers(const struct sass_program *program,
+                                   const struct sass_block *block);
+
 /* The block that holds an instruction. */
 size_t sass_block_at(const struct sass_flow *flow, size_t index);
 

@@ -77,16 +77,20 @@ def loop_around(kernel, name):
     return min((loop for loop in loops if name in "".join(loop)), key=len)
 
 
-@pytest.mark.parametrize("sm", ["90a", "100a", "120a"])
-def test_no_probe_slows_a_loop_that_waits(sass_tool, cubin_of, nvdisasm, tmp_path, sm):
-    cubin = cubin_of(Path(__file__).with_name("waiting.cu"), sm)
-    rewrite(lambda *arguments: sass_tool("instructions", *arguments), cubin, "borrowed", tmp_path / "copy")
-    original, copy = kernels_of(cubin, life_ranges=True)["waiting"], kernels_of(tmp_path / "copy")["waiting"]
+@pytest.fixture(params=["90a", "100a", "120a"])
+def waiting(request, sass_tool, cubin_of, nvdisasm, tmp_path):
+    """Gives a kernel with loops that wait, a pass's copy of it, and that pass's plan."""
+    cubin = cubin_of(Path(__file__).with_name("waiting.cu"), request.param)
 
-    assert loop_around(copy, "TRYWAIT") == loop_around(original, "TRYWAIT")
-    increment, *rest = loop_around(copy, "TRY_ALLOC")
-    assert rest == loop_around(original, "TRY_ALLOC")
-    [tries] = set(registers_in(increment))
-    assert re.fullmatch(rf"UIADD3 {tries}, (UPT, UPT, )?{tries}, 0x1, URZ", increment)
-    assert not any(tries in line.writes for line in original.lines)
-    assert [line.name for line in copy.lines if tries in line.operands] == ["R2UR", "UIADD3", "MOV", "R2UR"]
+    def rewritten(name):
+        plans = rewrite(lambda *arguments: sass_tool(name, *arguments), cubin, "borrowed", tmp_path / "copy")
+        return kernels_of(cubin, life_ranges=True)["waiting"], kernels_of(tmp_path / "copy")["waiting"], plans["waiting"]
+    return rewritten
+
+
+def test_loops_that_wait_are_not_counted_at_the_pace_of_probes(waiting):
+    original, copy, plan = waiting("instructions")
+    for name in ("TRYWAIT", "TRY_ALLOC"):
+        assert loop_around(copy, name) == loop_around(original, name)
+    counted = [original.lines[site].text for site, terms in plan.terms.items() if "warp_instructions" in terms]
+    assert [sum(name in text for text in counted) for name in ("TRYWAIT", "TRY_ALLOC")] == [1, 0]

@@ -1,5 +1,6 @@
-#include "probes/instructions_plan.h"
+#include "probes/instructions.h"
 
+#include "probes/prober.h"
 #include "sass/pipes.h"
 #include "sass/tables.h"
 
@@ -9,11 +10,22 @@ enum {
     GUARD_COUNT = 16
 };
 
+enum count_slot {
+    COUNT_LANES,
+    COUNT_WARPS, /* in which the guard held at all */
+    COUNT_SLOT_COUNT,
+};
+
+enum {
+    PROBE_RUN,
+    PROBE_GUARD,
+    PROBE_BRANCH, /* its second slot has the warps whose lanes disagreed */
+};
+
 struct planner {
     struct probe_plan *plan;
     struct pipe_reader pipes;
     uint32_t slots[GUARD_COUNT]; /* of the run, by guard; 0 if it has no probe yet */
-    bool is_retrying;            /* the block is a loop that asks for registers */
 };
 
 static bool rejoins_lanes(const struct sass_instruction *instruction) {
@@ -45,9 +57,8 @@ static void plan_instruction(struct planner *planner, uint32_t site, const struc
     struct probe_plan *plan = planner->plan;
     const struct sass_instruction *instruction = &step->instruction;
     bool is_branch = instruction->role == ROLE_BRANCH || instruction->role == ROLE_TABLE_JUMP;
-    bool takes_probes = !step->is_sealed && !planner->is_retrying;
     uint8_t guard =
-        instruction->traits & UNIFORM_GUARD || !takes_probes ? ALWAYS : instruction->guard;
+        instruction->traits & UNIFORM_GUARD || step->is_sealed ? ALWAYS : instruction->guard;
     uint32_t run = slot_of_guard(planner, site, ALWAYS);
     plan_add_value(plan, site, run + COUNT_WARPS, METRIC_WARP_INSTRUCTIONS, 1);
     plan_add_value(plan, site, run + COUNT_LANES, METRIC_LANE_INSTRUCTIONS, 1);
@@ -55,7 +66,7 @@ static void plan_instruction(struct planner *planner, uint32_t site, const struc
     plan_pipe(planner, site, run + COUNT_WARPS, instruction);
     if (guard == NEVER)
         return;
-    if (is_branch && takes_probes &&
+    if (is_branch && !step->is_sealed &&
         (guard != ALWAYS || sass_branch_condition(instruction) != ALWAYS)) {
         uint32_t splits =
             plan_add_probe(plan, (struct probe){site, 0, guard, PROBE_BRANCH}, COUNT_SLOT_COUNT);
@@ -81,40 +92,34 @@ static void plan_block(struct planner *planner, const struct sass_block *block) 
     }
 }
 
-static bool asks_for_registers(const struct sass_program *program, const struct sass_block *block) {
-    const struct sass_step *steps = program->steps;
-    bool asks = false;
-    for (uint32_t site = block->first; site < block->end; site++)
-        asks |= steps[site].instruction.role == ROLE_SET_REGISTER_LIMIT;
-    bool loops = steps[block->end - 1].instruction.role == ROLE_BRANCH &&
-                 sass_target_of(program, block->end - 1) == block->first;
-    return asks && loops && block->end < program->count && !steps[block->first].is_sealed &&
-           !steps[block->end].is_sealed;
-}
-
-/* Such a loop spins until other warps let go. A probe in it would leave time for few tries. */
-static void plan_retries(struct planner *planner, const struct sass_block *block, uint8_t uniform) {
-    struct probe_plan *plan = planner->plan;
-    planner->slots[ALWAYS] = plan_add_probe(
-        plan, (struct probe){block->end, 0, ALWAYS, PROBE_TRIES, uniform}, COUNT_SLOT_COUNT);
-    plan_add_probe(plan, (struct probe){block->first, ENTRY_SLOT, ALWAYS, PROBE_TRY, uniform}, 0);
-    planner->is_retrying = true;
-    for (uint32_t site = block->first; site < block->end; site++)
-        plan_instruction(planner, site, &plan->study->program.steps[site]);
-    planner->is_retrying = false;
-}
-
 bool instructions_plan(struct probe_plan *plan, struct error *error) {
-    const struct sass_program *program = &plan->study->program;
-    struct planner planner = {plan, {.arch = program->arch}};
-    uint8_t uniforms[2]; /* the first may stand in for the stack pointer */
+    struct planner planner = {plan, {.arch = plan->study->program.arch}};
     (void)error;
-    VEC_EACH (block, &plan->study->flow.blocks) {
-        if (asks_for_registers(program, block) &&
-            scratch_find_uniforms(program, uniforms, COUNT_OF(uniforms)))
-            plan_retries(&planner, block, uniforms[1]);
-        else if (block->counting != BLOCK_WAITS)
+    VEC_EACH (block, &plan->study->flow.blocks)
+        if (block->counting != BLOCK_WAITS &&
+            !sass_block_asks_for_registers(&plan->study->program, block))
             plan_block(&planner, block);
-    }
     return true;
+}
+
+/* Leaves the elected lane elected only if some lanes take the branch and some do not. */
+static void emit_is_split(struct prober *prober, uint8_t guard, uint8_t condition) {
+    struct scratch r = prober->scratch;
+    emit_ballot(prober->out, r.lanes, guard);
+    emit_ballot(prober->out, r.a, condition);
+    emit_binary(prober->out, FORMS->and, r.lanes, r.lanes, r.a);
+    emit_ballot(prober->out, r.a, ALWAYS);
+    emit_test(prober, r.test, r.test, r.lanes, IS_UNEQUAL, 0);
+    emit_binary(prober->out, FORMS->subtract, r.lanes, r.a, r.lanes);
+    emit_test(prober, r.test, r.test, r.lanes, IS_UNEQUAL, 0);
+}
+
+void instructions_emit(struct prober *prober, const struct probe *probe,
+                       const struct sass_instruction *instruction) {
+    bool is_branch = probe->kind == PROBE_BRANCH;
+    prober->last.is_usable = false;
+    emit_count(prober, is_branch ? ALWAYS : probe->guard, probe->slot + COUNT_LANES);
+    if (is_branch)
+        emit_is_split(prober, probe->guard, sass_branch_condition(instruction));
+    emit_increment(prober, COUNT_WARPS);
 }
