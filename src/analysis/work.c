@@ -5,6 +5,10 @@
 #include <math.h>
 #include <sys/param.h>
 
+enum {
+    LANES = 32
+};
+
 /* Of a launch's time, no SM has work for so long. */
 static const double LEAST_IDLE_NS = 1500, MOST_IDLE_NS = 5000;
 /* Of the clock that is measured after a copy. Tensor cores at full load lower it most. */
@@ -79,6 +83,18 @@ static struct counts fitted_to_time(const struct batch *batch) {
     return counts;
 }
 
+/* Only the occupancy pass keeps the pace that decides them. Whole warps try. */
+static void add_register_tries(struct counts *counts) {
+    uint64_t *value = counts->value, tries = value[METRIC_REGISTER_TRIES];
+    if (counts->certainty[METRIC_WARP_INSTRUCTIONS] == VALUE_UNKNOWN)
+        return;
+    value[METRIC_WARP_INSTRUCTIONS] += tries;
+    value[METRIC_WORKING_WARPS] += tries;
+    value[METRIC_CONTROL_PIPE] += tries;
+    value[METRIC_LANE_INSTRUCTIONS] += LANES * tries;
+    value[METRIC_WORKING_LANES] += LANES * tries;
+}
+
 void work_add(struct work *work, const struct batch *batch) {
     struct batch *times = batch->counts ? &work->with_counts : &work->without_counts;
     times->timed += batch->timed;
@@ -92,6 +108,7 @@ void work_add(struct work *work, const struct batch *batch) {
     work->timed_ns += batch->time_ns;
     work->gaps |= batch->counts->gaps;
     struct counts counts = fitted_to_time(batch);
+    add_register_tries(&counts);
     long double values[METRIC_COUNT] = {0};
     enum certainty certainties[METRIC_COUNT] = {0};
     for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++) {

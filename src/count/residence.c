@@ -35,6 +35,7 @@ bool residence_add(const struct copy_result *result, struct residence_facts fact
     counts->value[METRIC_WARP_SLOT_CYCLES] = found.active_cycles * facts.warp_slots;
     counts->value[METRIC_ACTIVE_CYCLES] = found.active_cycles;
     counts->value[METRIC_SM_CYCLES] = found.longest_cycles * facts.sm_count;
+    counts->value[METRIC_REGISTER_TRIES] = found.tries;
     counts->value[METRIC_ELAPSED_CYCLES] = found.longest_cycles;
     counts->value[METRIC_ELAPSED_NS] =
         found.longest_cycles * result->clock_ns / result->clock_cycles;

@@ -85,6 +85,7 @@ enum seat_slot {
     SEAT_LAST_EXIT,
     SEAT_FIRST_ENTRY, /* inverted, so that the largest wins here too */
     SEAT_WARP_CYCLES,
+    SEAT_TRIES, /* instructions of tries for registers */
     SEAT_SLOT_COUNT = SECTOR_BYTES / sizeof(uint64_t),
 };
 

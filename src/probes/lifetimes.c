@@ -6,6 +6,11 @@
 #include <limits.h>
 #include <sys/param.h>
 
+enum {
+    PROBE_TRY, /* for registers; its `detail` is the loop's length */
+    PROBE_END, /* its `detail` is a predicate that is free there, or ALWAYS */
+};
+
 struct exit_branch {
     uint32_t place, site;
 };
@@ -13,10 +18,20 @@ struct exit_branch {
 struct writer {
     struct inlay inlay;
     uint8_t since; /* a uniform register: the clock up to which the warp's life is counted */
+    uint8_t tries; /* another, for the instructions of tries for registers */
+    bool counts_tries;
     VEC(struct exit_branch) branches;
 };
 
-/* A probe's `detail` is a predicate that is free there, or ALWAYS. */
+static void plan_tries(struct probe_plan *plan) {
+    VEC_EACH (block, &plan->study->flow.blocks)
+        if (sass_block_asks_for_registers(&plan->study->program, block))
+            plan_add_probe(plan,
+                           (struct probe){block->first, ENTRY_SLOT, ALWAYS, PROBE_TRY,
+                                          block->end - block->first},
+                           0);
+}
+
 bool lifetimes_plan(struct probe_plan *plan, struct error *error) {
     const struct sass_program *program = &plan->study->program;
     uint8_t *unused = sass_free_predicates(program);
@@ -24,21 +39,29 @@ bool lifetimes_plan(struct probe_plan *plan, struct error *error) {
     for (uint32_t site = 0; unused && site < program->count; site++) {
         const struct sass_step *step = &program->steps[site];
         if (step->instruction.traits & ENDS_THREAD && !step->is_sealed)
-            plan_add_probe(
-                plan,
-                (struct probe){site, ENTRY_SLOT, step->instruction.guard,
-                               .detail = unused[site] ? 31 - __builtin_clz(unused[site]) : ALWAYS},
-                0);
+            plan_add_probe(plan,
+                           (struct probe){site, ENTRY_SLOT, step->instruction.guard, PROBE_END,
+                                          unused[site] ? 31 - __builtin_clz(unused[site]) : ALWAYS},
+                           0);
     }
+    plan_tries(plan);
     plan->out_of_memory |= !unused;
     free(unused);
     (void)error;
     return true;
 }
 
+static void forget_tries(const struct writer *writer, struct prober *prober) {
+    emit_move(prober->out, prober->scratch.lanes, 0);
+    emit_to_uniform(prober->out, writer->tries, prober->scratch.lanes);
+}
+
 static void note_start(struct inlay *inlay, struct prober *prober) {
+    const struct writer *writer = (const struct writer *)inlay;
     emit_clock(prober->out, prober->scratch.a, false);
-    emit_to_uniform(prober->out, ((struct writer *)inlay)->since, prober->scratch.a);
+    emit_to_uniform(prober->out, writer->since, prober->scratch.a);
+    if (writer->counts_tries)
+        forget_tries(writer, prober);
 }
 
 /* Nothing is saved, since these lanes end here. Others of the warp may add to its life later. */
@@ -75,6 +98,12 @@ static bool emit_end(struct writer *writer, size_t site, struct error *error) {
     emit_multiply_add(out, FORMS->multiply_add_wide, r.a, life, 1, r.a);
     emit_store(out, FORMS->reduce_max_64, r.test,
                (struct place){r.b, SEAT_FIRST_ENTRY * sizeof(uint64_t)}, r.a);
+    if (writer->counts_tries) {
+        emit_move_uniform(out, r.lanes, writer->tries);
+        emit_store(out, FORMS->reduce_add_64, r.test,
+                   (struct place){r.b, SEAT_TRIES * sizeof(uint64_t)}, r.lanes);
+        forget_tries(writer, prober);
+    }
     emit_settle(out);
     struct sass_word end = writer->inlay.rewriter->program->steps[site].instruction.word;
     field_set(&end, FIELD_GUARD, ALWAYS);
@@ -88,6 +117,9 @@ static bool visit(struct inlay *inlay, size_t site, const struct probe *probe, s
                   struct error *error) {
     struct writer *writer = (struct writer *)inlay;
     struct emitter *out = &inlay->rewriter->out;
+    for (; count && probe->kind == PROBE_TRY; probe++, count--)
+        if (writer->counts_tries)
+            emit_add_to_uniform(out, writer->tries, probe->detail);
     if (count) {
         struct sass_word word = inlay->rewriter->program->steps[site].instruction.word;
         uint8_t guard = probe->guard;
@@ -108,9 +140,12 @@ static bool visit(struct inlay *inlay, size_t site, const struct probe *probe, s
 }
 
 bool lifetimes_write(struct rewriter *rewriter, struct error *error) {
-    uint8_t uniforms[2] = {0}; /* the first may stand in for the stack pointer */
-    bool has_uniform = scratch_find_uniforms(rewriter->program, uniforms, COUNT_OF(uniforms));
-    struct writer writer = {{note_start, visit, rewriter}, uniforms[1]};
+    uint8_t uniforms[3] = {0}; /* the first may stand in for the stack pointer */
+    bool has_uniform = scratch_find_uniforms(rewriter->program, uniforms, 2);
+    bool has_another = scratch_find_uniforms(rewriter->program, uniforms, 3);
+    struct writer writer = {{note_start, visit, rewriter}, uniforms[1], uniforms[2]};
+    VEC_EACH (probe, &rewriter->plan->probes)
+        writer.counts_tries |= has_another && probe->kind == PROBE_TRY;
     bool done = has_uniform ? inlay_run(&writer.inlay, error)
                             : FAIL(error, "it leaves no uniform register for a clock");
     for (size_t i = 0; done && i < writer.branches.count; i++) {
@@ -129,6 +164,7 @@ static void add_sm(struct lifetimes *found, const uint64_t *seats) {
             continue;
         found->seats++;
         found->warp_cycles += seat[SEAT_WARP_CYCLES];
+        found->tries += seat[SEAT_TRIES];
         found->seat_cycles += seat[SEAT_LAST_EXIT] - ~seat[SEAT_FIRST_ENTRY];
         first = MIN(first, ~seat[SEAT_FIRST_ENTRY]);
         last = MAX(last, seat[SEAT_LAST_EXIT]);

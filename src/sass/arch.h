@@ -120,7 +120,8 @@ struct sass_forms {
         restore_predicates;
     struct sass_word vote, vote_all, shuffle, match;
     struct sass_word xor, xor_immediate, shift_left_by, shift_right_by, multiply_add;
-    struct sass_word read_clock_32, read_clock_64, to_uniform, subtract_uniform, compare_uniform;
+    struct sass_word read_clock_32, read_clock_64, to_uniform, add_to_uniform, subtract_uniform,
+        compare_uniform;
     struct sass_word load_8, load_32, load_64, load_64_by_uniform, store_8, store_64, reduce_add_64,
         reduce_max_64, fetch_add_32;
     struct sass_word load_local_64, store_local_64, load_local_by_uniform, store_local_by_uniform,

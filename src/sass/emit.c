@@ -197,6 +197,12 @@ static struct sass_word of_two(struct sass_word form, uint8_t a, uint32_t b) {
     return with(with(form, FIELD_RA, a), FIELD_IMMEDIATE, b);
 }
 
+void emit_add_to_uniform(struct emitter *out, uint8_t uniform, uint32_t value) {
+    struct sass_word word = of_two(out->arch->forms.add_to_uniform, uniform, value);
+    word = with(with(word, FIELD_RD, uniform), FIELD_RC, out->arch->zero_uniform);
+    emit_word(out, scheduled(word, ALWAYS, FIXED_STALL));
+}
+
 void emit_binary(struct emitter *out, struct sass_word form, uint8_t to, uint8_t a, uint8_t b) {
     emit_fixed(out, with(with(form, FIELD_RA, a), FIELD_RB, b),
                (struct uses){one(to), {one(a), one(b)}});

@@ -76,6 +76,8 @@ void emit_special(struct emitter *out, uint8_t to, enum special_register special
 void emit_clock(struct emitter *out, uint8_t to, bool is_long);
 /* The value must be alike in all lanes. It has arrived when the next instruction issues. */
 void emit_to_uniform(struct emitter *out, uint8_t uniform, uint8_t from);
+/* Takes one issue slot and no register. The caller leaves 12 cycles before the sum is read. */
+void emit_add_to_uniform(struct emitter *out, uint8_t uniform, uint32_t value);
 /* to = a OP b and to = a OP value */
 void emit_binary(struct emitter *out, struct sass_word form, uint8_t to, uint8_t a, uint8_t b);
 void emit_immediate(struct emitter *out, struct sass_word form, uint8_t to, uint8_t a,

@@ -43,6 +43,7 @@ const struct form_row sass_form_rows[] = {
     {FORM(to_uniform, 0x3c2, 0x000e0000), UNTIL(89)},
     {FORM(to_uniform, 0x2ca, 0x000e0000), FROM(90)},
     {FORM(subtract_uniform, 0x8000000000000c10, 0x0fffe0ff)},
+    {FORM(add_to_uniform, 0x890, 0x0fffe000)},
     {FORM(compare_uniform, 0xc0c, 0x08700070)},
     {FORM(load_local_64, 0x983, 0x00100a00)},
     {FORM(store_local_64, 0x387, 0x00100a00)},

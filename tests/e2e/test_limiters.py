@@ -161,6 +161,14 @@ def test_a_launchs_time_bounds_the_cycles_of_its_copy(report, time_ns, cycles):
     assert float(got["issue_share"]) == pytest.approx(0.3 * 100_000 / cycles, rel=1e-3)
 
 
+def test_tries_for_registers_count_as_instructions(report):
+    tries = {"setmaxnreg_warp_instructions": 0.4 * CYCLES}
+    launch(report, counts=busy(issue=0.3) | tries)
+    launch(report, "uncounted", 99 * US, dict.fromkeys(busy()) | tries)
+    assert [(got["warp_instructions"], got["issue_share"], got["active_lanes"]) for got in report.csv()] == [
+        ("16000000", "0.406091", "32"), ("", "", "")]
+
+
 def test_a_note_says_which_kernels_were_held_up(report):
     launch(report, "stream", 2000 * US, traffic(read=90 * MB) | waits(memory=0.9))
     launch(report, "chase", 300 * US, traffic(read=MB) | waits(memory=0.9))

@@ -84,7 +84,8 @@ def waiting(request, sass_tool, cubin_of, nvdisasm, tmp_path):
 
     def rewritten(name):
         plans = rewrite(lambda *arguments: sass_tool(name, *arguments), cubin, "borrowed", tmp_path / "copy")
-        return kernels_of(cubin, life_ranges=True)["waiting"], kernels_of(tmp_path / "copy")["waiting"], plans["waiting"]
+        parts = kernels_of(cubin, life_ranges=True), kernels_of(tmp_path / "copy"), plans
+        return [part["waiting"] for part in parts]
     return rewritten
 
 
@@ -92,5 +93,16 @@ def test_loops_that_wait_are_not_counted_at_the_pace_of_probes(waiting):
     original, copy, plan = waiting("instructions")
     for name in ("TRYWAIT", "TRY_ALLOC"):
         assert loop_around(copy, name) == loop_around(original, name)
-    counted = [original.lines[site].text for site, terms in plan.terms.items() if "warp_instructions" in terms]
+    counted = [line.text for site, line in enumerate(original.lines) if site in plan.terms]
     assert [sum(name in text for text in counted) for name in ("TRYWAIT", "TRY_ALLOC")] == [1, 0]
+
+
+def test_tries_for_registers_cost_one_instruction_each(waiting):
+    original, copy, _ = waiting("occupancy")
+    addition, *loop = loop_around(copy, "TRY_ALLOC")
+    [tries] = set(registers_in(addition))
+    assert loop == loop_around(original, "TRY_ALLOC")
+    assert re.fullmatch(rf"UIADD3 {tries}, (UPT, UPT, )?{tries}, {len(loop):#x}, URZ", addition)
+    assert not any(tries in line.writes for line in original.lines)
+    exits = sum(line.name == "EXIT" for line in original.lines)
+    assert [line.name for line in copy.lines if tries in line.operands] == ["R2UR", "UIADD3", *["MOV", "R2UR"] * exits]
