@@ -7,6 +7,8 @@
     "failed with code|failed with error code|returned error code|result|status|=|>|(0) =|:}"
 #define FOUND "{found|detected|available|visible|present}"
 
+#define MODULE_FINDS_NO_GPU "nvrm: no nvidia {gpu|graphics adapter} found"
+
 const struct clue start_clues[] = {
     /* CUDA does not start */
     {FIRST_CALL GAVE " %n$|"
@@ -244,10 +246,10 @@ const struct clue start_clues[] = {
      .says = {FACT_NO_SUCH_PACKAGE}},
     {"nothing provides __cuda|requires __cuda*which is missing on the system",
      .says = {FACT_DRIVER_CALL_MISSING}},
-    {"nvrm: no nvidia {gpu|graphics adapter} found", .says = {FACT_NO_DEVICE}},
+    {MODULE_FINDS_NO_GPU, .says = {FACT_NO_DEVICE}},
     /* The module also says so of a GPU that it does not support. */
-    {"nvrm: no nvidia {gpu|graphics adapter} found", .says = {NOT(FACT_GPU)}, HINTED},
-    {"nvrm: no nvidia {gpu|graphics adapter} found", .says = {FACT_ADAPTER_FAILED}, GUESSED},
+    {MODULE_FINDS_NO_GPU, .says = {NOT(FACT_GPU)}, HINTED},
+    {MODULE_FINDS_NO_GPU, .says = {FACT_ADAPTER_FAILED}, GUESSED},
     {"firmware load for nvidia*failed|failed to initialize the nvidia gpu at",
      .says = {FACT_ADAPTER_FAILED}},
     {"unable to change power state from d3", .says = {FACT_GPU_LOST}, .beside = "nvidia"},
