@@ -2,7 +2,7 @@
 #include "gpu/bursts.h"
 #include "unit/testing.h"
 
-/* An H200's microseconds to read 1, 3, 5 and so on up to 59 MiB again and again. */
+/* An H200's microseconds to reread 1, 3, 5 and so on to 59 MiB, interpolated from even sizes. */
 static const double times[] = {124, 124, 124, 124, 124, 124, 124, 124, 124, 124,
                                124, 124, 124, 124, 136, 155, 172, 197, 209, 207,
                                211, 215, 214, 220, 224, 225, 230, 235, 237, 240};
