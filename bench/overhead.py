@@ -48,8 +48,8 @@ def build_bare_tracer(cuprobe: str, folder: str) -> str:
     return f"{folder}/bare.so"
 
 
-def with_hooks(bare: str, hooks: str, _: str) -> list[str]:
-    return ["env", f"CUDA_INJECTION64_PATH={bare}", f"BARE_TRACER_HOOKS={hooks}"]
+def with_hooks(tracer: list[str], hooks: str, _: str) -> list[str]:
+    return [*tracer, f"BARE_TRACER_HOOKS={hooks}"]
 
 
 class Resident:
@@ -117,10 +117,11 @@ def judge(name: str, times: dict[str, list[float]]) -> bool:
 
 def prepare(options: argparse.Namespace, folder: str) -> tuple[Tools, dict[str, Program]]:
     subprocess.run(["nvcc", "-O3", WORKLOADS / "launch_storm.cu", "-o", f"{folder}/storm"], check=True)
-    bare, nsys = build_bare_tracer(options.cuprobe, folder), options.nsys or find_nsys()
+    bare = ["env", f"CUDA_INJECTION64_PATH={build_bare_tracer(options.cuprobe, folder)}"]
+    nsys = options.nsys or find_nsys()
     tools: Tools = {
         "alone": lambda _: [],
-        "bare": lambda _: ["env", f"CUDA_INJECTION64_PATH={bare}"],
+        "bare": lambda _: bare,
         "no-api": lambda file: [options.cuprobe, "trace", "--no-api", "-o", file],
         "cuprobe": lambda file: [options.cuprobe, "trace", "-o", file],
         "nsys": lambda file: [nsys, "profile", "-t", "cuda,nvtx", "-s", "none", "--cpuctxsw", "none", "-o", file]}

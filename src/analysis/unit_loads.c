@@ -3,10 +3,11 @@
 
 #include "analysis/timing.h"
 #include "analysis/verdict.h"
+#include "base/device.h"
 
 #include <math.h>
 
-static const double LANES = 32, SCHEDULERS = 4, LINE_BYTES = 128, WORD_BYTES = 4;
+static const double SCHEDULERS = 4, LINE_BYTES = 128, WORD_BYTES = 4;
 /* Measured on an H200: atomics on one line follow each other this closely. */
 static const double CYCLES_PER_TURN = 2.3;
 /* L2 has about this many slices for each SM, and each works on one line at a time. */
@@ -198,11 +199,12 @@ double loads_sparse_lanes(const struct work *work) {
     double requests = global_requests(work) + rate(work, METRIC_SHARED_REQUESTS);
     double bytes = rate(work, METRIC_REQUESTED_BYTES) + rate(work, METRIC_SHARED_READ) +
                    rate(work, METRIC_SHARED_WRITE);
-    double idle_lanes = LANES * rate(work, METRIC_WORKING_WARPS) - rate(work, METRIC_WORKING_LANES);
+    double idle_lanes =
+        WARP_LANES * rate(work, METRIC_WORKING_WARPS) - rate(work, METRIC_WORKING_LANES);
     /* Narrow types also make few bytes, but leave no lane idle. */
-    double lanes = fmax(bytes / WORD_BYTES / requests, LANES - idle_lanes / requests);
+    double lanes = fmax(bytes / WORD_BYTES / requests, WARP_LANES - idle_lanes / requests);
     bool is_much = requests >= 0.04 * rate(work, METRIC_WARP_INSTRUCTIONS);
-    return is_much && !isnan(bytes + idle_lanes) && lanes <= LANES / 3 ? lanes : NAN;
+    return is_much && !isnan(bytes + idle_lanes) && lanes <= WARP_LANES / 3.0 ? lanes : NAN;
 }
 
 static double divergence(const struct work *work, enum gpu_unit unit) {
@@ -210,7 +212,7 @@ static double divergence(const struct work *work, enum gpu_unit unit) {
         return 0;
     /* Whole warps run the code around a sparse access, for the sake of its few lanes. */
     double lanes = fmin(work_value(work, METRIC_WORKING_LANE_MEAN), loads_sparse_lanes(work));
-    return 1 - fmin(lanes, work_value(work, METRIC_ACTIVE_LANES)) / LANES;
+    return 1 - fmin(lanes, work_value(work, METRIC_ACTIVE_LANES)) / WARP_LANES;
 }
 
 static double spills(const struct work *work, enum gpu_unit unit) {

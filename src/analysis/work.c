@@ -1,13 +1,10 @@
 #include "analysis/work.h"
 
 #include "analysis/timing.h"
+#include "base/device.h"
 
 #include <math.h>
 #include <sys/param.h>
-
-enum {
-    LANES = 32
-};
 
 /* Of a launch's time, no SM has work for so long. */
 static const double LEAST_IDLE_NS = 1500, MOST_IDLE_NS = 5000;
@@ -91,8 +88,8 @@ static void add_register_tries(struct counts *counts) {
     value[METRIC_WARP_INSTRUCTIONS] += tries;
     value[METRIC_WORKING_WARPS] += tries;
     value[METRIC_CONTROL_PIPE] += tries;
-    value[METRIC_LANE_INSTRUCTIONS] += LANES * tries;
-    value[METRIC_WORKING_LANES] += LANES * tries;
+    value[METRIC_LANE_INSTRUCTIONS] += WARP_LANES * tries;
+    value[METRIC_WORKING_LANES] += WARP_LANES * tries;
 }
 
 void work_add(struct work *work, const struct batch *batch) {

@@ -17,7 +17,8 @@ struct device {
 };
 
 enum {
-    DEVICE_ATTRIBUTE_LIMIT = 160
+    WARP_LANES = 32,
+    DEVICE_ATTRIBUTE_LIMIT = 160,
 };
 
 /* What cuDeviceGetAttribute says, by CUDA's numbers. */

@@ -139,13 +139,19 @@ static bool visit(struct inlay *inlay, size_t site, const struct probe *probe, s
     return true;
 }
 
+static bool has_tries(const struct probe_plan *plan) {
+    VEC_EACH (probe, &plan->probes)
+        if (probe->kind == PROBE_TRY)
+            return true;
+    return false;
+}
+
 bool lifetimes_write(struct rewriter *rewriter, struct error *error) {
     uint8_t uniforms[3] = {0}; /* the first may stand in for the stack pointer */
-    bool has_uniform = scratch_find_uniforms(rewriter->program, uniforms, 2);
-    bool has_another = scratch_find_uniforms(rewriter->program, uniforms, 3);
-    struct writer writer = {{note_start, visit, rewriter}, uniforms[1], uniforms[2]};
-    VEC_EACH (probe, &rewriter->plan->probes)
-        writer.counts_tries |= has_another && probe->kind == PROBE_TRY;
+    bool counts_tries =
+        has_tries(rewriter->plan) && scratch_find_uniforms(rewriter->program, uniforms, 3);
+    bool has_uniform = counts_tries || scratch_find_uniforms(rewriter->program, uniforms, 2);
+    struct writer writer = {{note_start, visit, rewriter}, uniforms[1], uniforms[2], counts_tries};
     bool done = has_uniform ? inlay_run(&writer.inlay, error)
                             : FAIL(error, "it leaves no uniform register for a clock");
     for (size_t i = 0; done && i < writer.branches.count; i++) {

@@ -1,13 +1,10 @@
 #include "ptx/meaning.h"
 
+#include "base/device.h"
 #include "base/vec.h"
 
 #include <stdio.h>
 #include <string.h>
-
-enum {
-    LANES = 32
-};
 
 static const char *const names_by_role[] = {
     [PTX_COMPUTES] =
@@ -100,7 +97,7 @@ static bool read_product(struct ptx_instruction *instruction) {
         if (!has_modifier(opcode, inputs[i].types))
             continue;
         add_work(instruction, is_narrow ? inputs[i].narrow : inputs[i].wide,
-                 shape.m * shape.n * shape.k / (LANES / 2) * products);
+                 shape.m * shape.n * shape.k / (WARP_LANES / 2) * products);
         return true;
     }
     return false;
@@ -168,7 +165,7 @@ static unsigned read_matrix(struct ptx_instruction *instruction) {
     instruction->access.matrix =
         (struct ptx_matrix){bytes_of(opcode), has_modifier(opcode, "col") ? rows : columns,
                             ptx_operand(instruction, 2)};
-    return rows * columns * bytes_of(opcode) / LANES;
+    return rows * columns * bytes_of(opcode) / WARP_LANES;
 }
 
 static bool read_access(struct ptx_instruction *instruction) {

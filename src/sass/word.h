@@ -1,12 +1,13 @@
 /* One 128-bit instruction, and the fields that lie alike on every architecture from sm_75. */
 #pragma once
 
+#include "base/device.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
 enum {
     SASS_WORD_BYTES = 16,
-    WARP_LANES = 32,
     RZ = 255, /* the register that reads as zero */
     STACK_POINTER = 1,
     ALWAYS = 7,  /* as a guard: PT */

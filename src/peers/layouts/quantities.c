@@ -2,6 +2,7 @@
 
 #include "analysis/occupancy.h"
 #include "analysis/unit_loads.h"
+#include "base/device.h"
 #include "text/units.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 
 _Static_assert(QUANTITY_COUNT - QUANTITY_FIRST_LIMIT == LIMIT_COUNT, "each limit is a quantity");
 
-static const double LANES = 32, SECTOR_BYTES = 32, KHZ_IN_GHZ = 1e6;
+static const double SECTOR_BYTES = 32, KHZ_IN_GHZ = 1e6;
 
 enum {
     ATTRIBUTE_BUS_BITS = 37,
@@ -89,7 +90,7 @@ static void read_shape(const struct report_launch *launch, double *of) {
     of[QUANTITY_GRID_SIZE] = shape_volume(shape->grid);
     of[QUANTITY_BLOCK_SIZE] = shape_volume(shape->block);
     of[QUANTITY_THREADS] = of[QUANTITY_GRID_SIZE] * of[QUANTITY_BLOCK_SIZE];
-    of[QUANTITY_WARPS] = of[QUANTITY_GRID_SIZE] * ceil(of[QUANTITY_BLOCK_SIZE] / LANES);
+    of[QUANTITY_WARPS] = of[QUANTITY_GRID_SIZE] * ceil(of[QUANTITY_BLOCK_SIZE] / WARP_LANES);
     of[QUANTITY_REGISTERS] = as_real(shape->registers);
     of[QUANTITY_STATIC_SHARED] = as_real(shape->static_shared);
     of[QUANTITY_DYNAMIC_SHARED] = as_real(shape->dynamic_shared);
@@ -192,7 +193,7 @@ static void read_crossings(const struct report_device *device, double *of) {
 /* A sector of local memory holds one word of 8 lanes. Which lanes work is taken to be chance. */
 static double local_sector_bytes(const struct reading *reading, enum metric_id asked,
                                  const char *opcode) {
-    double working = reading_of_opcodes(reading, METRIC_WORKING_LANES, opcode) / LANES /
+    double working = reading_of_opcodes(reading, METRIC_WORKING_LANES, opcode) / WARP_LANES /
                      reading_of_opcodes(reading, METRIC_WORKING_WARPS, opcode);
     double bytes = reading->of[asked];
     return working > 0 ? bytes * (1 - pow(1 - working, 8)) / working : bytes;
