@@ -91,7 +91,7 @@ def measure(tools: Tools, program: Program, place: str, options: argparse.Namesp
     everyone = [resident for _, resident in residents]
     with ThreadPoolExecutor(len(everyone)) as pool:
         list(pool.map(Resident.run, everyone))
-        for resident in everyone:
+        for resident in () if options.unpinned else everyone:
             resident.pin(max(os.sched_getaffinity(0)))
         for tool, resident in residents * options.rounds:
             times[tool].append(resident.run())
@@ -142,6 +142,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--launches", type=int, default=40000, help="in a run of launch_storm")
     parser.add_argument("--steps", type=int, default=15, help="in a run of GPT-2")
     parser.add_argument("--floors", action="store_true", help="also the bare tracer with hooks that do nothing")
+    parser.add_argument("--unpinned", action="store_true", help="leave the threads to the scheduler, as programs do")
     parser.add_argument("--nsys")
     return parser.parse_args()
 
