@@ -2,6 +2,7 @@
 """What counting in one run costs GPT-2, as ratios to `cuprobe trace` and to ncu. Exits 0 when all targets are met."""
 import argparse
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,16 +17,25 @@ STEADY_COUNTS = ("flops", "int_ops", "requested_read_bytes", "requested_write_by
                  "sector_write_bytes", "unique_read_bytes", "unique_write_bytes")
 
 
+def judge_times(run: Run, traced: Run) -> bool:
+    """Launch against launch: the median of a kernel that has two sizes falls on the edge of one of them."""
+    ours, theirs, far = run.times_by_kernel(), traced.times_by_kernel(), {}
+    for name, times in theirs.items():
+        pairs = [(a, b) for a, b in zip(ours[name], times, strict=True) if a and b]
+        ratio = statistics.median(a / b for a, b in pairs)
+        if abs(ratio - 1) > 0.03 and abs(statistics.median(a - b for a, b in pairs)) > 1000:
+            far[name[:60]] = round(ratio, 3)
+    print(f"  times within 3% or 1 us for {len(theirs) - len(far)} of {len(theirs)} kernels {far or ''}")
+    return not far
+
+
 def judge_long_run(run: Run, traced: Run, most: float) -> bool:
     ratio = run.against(traced)
     kernels = run.rows("kernel")
-    ours, theirs = ({row["name"]: int(row["median_ns"]) for row in rows} for rows in (kernels, traced.rows("kernel")))
-    far = {name[:60]: round(ours.get(name, 0) / ns, 3) for name, ns in theirs.items()
-           if abs(ours.get(name, 0) - ns) > max(1000, 0.03 * ns)}
     tally = ", ".join(f"{sum(int(row[column]) for row in kernels)} {column}"
                       for column in ("launches", "counted_launches", "inherited_launches", "varying_launches"))
-    print(f"  {tally}\n  medians within 3% or 1 us for {len(theirs) - len(far)} of {len(theirs)} kernels {far or ''}")
-    return ratio <= most and not far
+    print(f"  {tally}")
+    return judge_times(run, traced) and ratio <= most
 
 
 def judge_inheritance(run: Run, every: Run) -> bool:

@@ -51,6 +51,15 @@ class Run:
     def paused_seconds(self) -> float:
         return self.query("SELECT total(time_ns) FROM pauses")[0] / 1e9
 
+    def times_by_kernel(self) -> dict[str, list[int]]:
+        """In launch order."""
+        times: dict[str, list[int]] = {}
+        with closing(sqlite3.connect(self.report)) as database:
+            for name, ns in database.execute("SELECT mangled_name, time_ns FROM launches "
+                                             "JOIN kernels ON kernels.id = kernel_id ORDER BY correlation"):
+                times.setdefault(name, []).append(ns)
+        return times
+
     def rows(self, by: str) -> list[dict[str, str]]:
         table = subprocess.check_output([self.cuprobe, "report", self.report, "--by", by, "--format", "csv"], text=True)
         return list(csv.DictReader(table.splitlines()))
