@@ -7,6 +7,7 @@
 
 #include "analysis/digest.h"
 #include "base/demangled.h"
+#include "base/device.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/map.h"
@@ -14,10 +15,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-enum {
-    WARP_THREADS = 32
-};
 
 struct name_entry {
     const struct report_kernel *kernel;
@@ -80,8 +77,8 @@ static void propose_figure(struct name_entry *entry, int64_t figure, const char 
 static void tag_by_block(struct name_entry *group, size_t count) {
     for (size_t i = 0; i < count; i++) {
         int64_t threads = group[i].traits->threads;
-        if (threads > WARP_THREADS && threads % WARP_THREADS == 0)
-            propose_figure(&group[i], threads / WARP_THREADS, "warps");
+        if (threads > WARP_LANES && threads % WARP_LANES == 0)
+            propose_figure(&group[i], threads / WARP_LANES, "warps");
         else
             propose_figure(&group[i], threads, "threads");
     }

@@ -1,11 +1,11 @@
 #include "analysis/occupancy.h"
 
 #include "analysis/timing.h"
+#include "base/device.h"
 
 #include <math.h>
 
 enum {
-    WARP_THREADS = 32,
     MAX_BLOCK_THREADS = 1024,
     MAX_THREAD_REGISTERS = 256,
     SM_REGISTERS = 65536,
@@ -89,8 +89,8 @@ struct occupancy occupancy_of(const struct report_shape *shape,
     const struct multiprocessor *sm = multiprocessor_of(device);
     if (!sm || !shape || !can_launch(sm, shape))
         return unknown;
-    int64_t warps = round_up((int64_t)shape_volume(shape->block), WARP_THREADS) / WARP_THREADS;
-    int64_t warp_registers = round_up(shape->registers * WARP_THREADS, REGISTER_GRAIN);
+    int64_t warps = round_up((int64_t)shape_volume(shape->block), WARP_LANES) / WARP_LANES;
+    int64_t warp_registers = round_up(shape->registers * WARP_LANES, REGISTER_GRAIN);
     struct occupancy fit = {.max_warps_per_sm = sm->warps,
                             .partitions = sm->partitions,
                             .block_registers = warps * warp_registers,
